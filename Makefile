@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: start test lint bench
+
+start: .venv/course-installed
+	$(BIN)/graphstep start
+
+test: .venv/tools-installed
+	$(BIN)/python -m pytest -n auto --dist worksteal
+
+lint: .venv/tools-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check course autograder tests tools
+	$(BIN)/mypy
+
+bench: .venv/tools-installed
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/course-installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -c constraints.txt -e .
+	touch $@
+
+.venv/tools-installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
+	touch $@ .venv/course-installed

@@ -1,0 +1,1 @@
+"""Release, collect, grade and report on any nbgrader course in Python."""

@@ -1,0 +1,1 @@
+"""Data, steppers and checks for the Graphstep notebooks."""
