@@ -1,0 +1,30 @@
+"""The instructor's command. Each subcommand imports what it needs, so that --help is instant."""
+
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from graphgrade.cli import grading
+from graphgrade.errors import GraphgradeError
+
+
+class PlainErrors(TyperGroup):
+    """Ends a command that meets a user's error with its message and exit status 1."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (GraphgradeError, OSError) as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(1) from error
+
+
+app = typer.Typer(
+    cls=PlainErrors,
+    help="Release, grade and report on an nbgrader course. Run it in the course's folder.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(grading.app)

@@ -1,0 +1,5 @@
+"""The commands that release and grade an assignment."""
+
+import typer
+
+app = typer.Typer()
