@@ -1,0 +1,101 @@
+"""What goes into a run and what comes out of it. All of it pickles, and none of it is a path."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from graphgrade.errors import GraphgradeError
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+MB = 2**20
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one notebook may use."""
+
+    cell_seconds: float = 60
+    notebook_seconds: float = 600
+    memory_mb: int = 2048
+    cell_output_characters: int = 100_000
+    notebook_output_mb: int = 20
+    disk_mb: int = 512
+    file_mb: int = 256
+    processes: int = 256
+
+    def __post_init__(self) -> None:
+        for limit in fields(self):
+            value = getattr(self, limit.name)
+            if not isinstance(value, int | float) or not value > 0:
+                raise GraphgradeError(f"The limit {limit.name} must be above 0, not {value!r}.")
+
+
+class Reason(StrEnum):
+    """Why a test got the score it did. Safe to show: no word of it comes from the submission."""
+
+    PASSED = "passed"
+    PARTIAL = "earned part of the marks"
+    FAILED = "a check failed"
+    ERROR = "the code raised an error"
+    NOT_WRITTEN = "the answer is not written yet"
+    BAD_VALUE = "the test did not end in a passing value"
+    TAMPERED = "the answer changed something that the test relies on"
+    INPUT = "the code asked for keyboard input"
+    CRASHED = "the code ended the Python process"
+    CELL_TIME = "stopped at the time limit for a cell"
+    NOTEBOOK_TIME = "stopped at the time limit for a notebook"
+    MEMORY = "stopped at the memory limit"
+    DISK = "stopped at the disk limit"
+    FILE_SIZE = "stopped at the file size limit"
+    PROCESSES = "stopped at the limit on processes and threads"
+
+
+@dataclass(frozen=True)
+class Job:
+    """One notebook to run.
+
+    `notebook` is already repaired: its nbgrader metadata and locked cells are the instructor's.
+    `master` is the instructor's copy (source or release). It tells which names the answers are
+    meant to define and which the tests may rely on; its solutions never reach the submission.
+    Files are keyed by relative POSIX path, and the instructor's win a clash.
+    """
+
+    key: str
+    notebook: NotebookNode
+    master: NotebookNode
+    instructor_files: Mapping[str, bytes] = field(default_factory=dict)
+    student_files: Mapping[str, bytes] = field(default_factory=dict)
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True)
+class TestResult:
+    """One test cell's marks. `failed_line` counts from 1 in the instructor's cell."""
+
+    __test__ = False
+
+    score: float
+    max_score: float
+    failed_line: int | None = None
+    reason: Reason = Reason.PASSED
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A job's executed notebook, made inert, and its marks by grade id.
+
+    `notes` say what happened, in words fit for the student. `flags` ask for a person's review.
+    With `error` set the grader could not run the job, `tests` is empty and no mark is due.
+    """
+
+    key: str
+    notebook: NotebookNode
+    tests: dict[str, TestResult]
+    notes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    error: str | None = None
