@@ -1,5 +1,7 @@
 """The course's data, which needs no network, and a reader for your own graph files."""
 
+from typing import TYPE_CHECKING, Any
+
 from graphstep.datasets.bundled import (
     CORA_TOPICS,
     MUTAG_ATOMS,
@@ -12,6 +14,9 @@ from graphstep.datasets.bundled import (
     umls,
 )
 
+if TYPE_CHECKING:
+    from graphstep.datasets.graph_files import read_graph
+
 __all__ = [
     "CORA_TOPICS",
     "MUTAG_ATOMS",
@@ -21,5 +26,15 @@ __all__ = [
     "cora_citations",
     "karate",
     "mutag",
+    "read_graph",
     "umls",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Import the file reader, and pandas with it, on first use."""
+    if name == "read_graph":
+        from graphstep.datasets.graph_files import read_graph
+
+        return read_graph
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,8 @@ TARGET = re.compile(
     rf"|{_NODE}+[2b]|v"
 )
 WEIGHT = re.compile("(?:edge)?weights?|w")
+# A data frame that once held a gap saves its whole numbers as 1.0, 2.0 and so on.
+WHOLE_NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,18})(?:\.0+)?")
 NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 
 
@@ -53,6 +56,7 @@ def read_edge_list(
 
     source, target = _end_columns(titles, used, columns, weight, lines[0])
     edges = Edges(*_names(table[source], table[target], lines), lines=lines, notes=notes)
+    notes += _near_duplicates(edges.names)
     others = [index for index in used if index not in (source, target)]
     if len(others) == 1 and re.fullmatch(ATTRIBUTE_DICT, table[others[0]][0]):
         edges.attributes = list(map(_attribute_dict, table[others[0]], lines))
@@ -99,9 +103,12 @@ def _take_header(rows: Rows, header: bool | None, notes: list[str]) -> list[str]
     elif header or _is_header(rows, first):
         at = first
     else:
+        if first and rows.lines[first] > rows.lines[first - 1] + 1:
+            notes.append(f"What stands above line {rows.lines[first]} was taken for a title.")
+            del rows.cells[:first], rows.lines[:first]
         above = [text for line, text in rows.comments.items() if line < rows.lines[0]]
         titles = rows.split(above[-1].lstrip("#% ")) if above else []
-        return titles if _names_both_ends(titles) and len(titles) == len(top[0]) else []
+        return titles if _names_both_ends(titles) and len(titles) == len(top[first]) else []
     for index in range(at):
         if filled[index] == filled[at]:
             notes.append(
@@ -218,16 +225,26 @@ def _names(
 ) -> tuple[list[str], np.ndarray]:
     """The distinct names in order of appearance, and each edge's ends as positions among them."""
     codes, written = pd.factorize(np.array([sources, targets], dtype=object).T.ravel())
-    merged, names = pd.factorize(np.array([name.strip() for name in written], dtype=object))
+    stripped = [name.strip() for name in written]
+    if all(map(WHOLE_NUMBER.fullmatch, stripped)):
+        stripped = [name.partition(".")[0] for name in stripped]
+    merged, names = pd.factorize(np.array(stripped, dtype=object))
     ends = merged[codes].reshape(-1, 2)
     for index, name in enumerate(names):
         if not name or "\n" in name:
             line = lines[(ends == index).any(axis=1).argmax()]
-            problem = (
-                "a quote that it does not close" if name else "no name for one end of its edge"
-            )
-            raise GraphFileError(f"Line {line} has {problem}.")
+            problem = "an unclosed quote or a line break in a name" if name else "a name missing"
+            raise GraphFileError(f"Line {line} has {problem}. An edge needs two names.")
     return names.tolist(), ends
+
+
+def _near_duplicates(names: list[str]) -> list[str]:
+    spellings: dict[str, str] = {}
+    for name in names:
+        other = spellings.setdefault(normalize("NFKC", name).casefold(), name)
+        if other != name and len(name) > 1:
+            return [f"{other!r} and {name!r} are spelled differently, so they are two nodes."]
+    return []
 
 
 def _attribute_dict(cell: str, line: int) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import gzip
 import re
 import warnings
 import zlib
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -121,16 +122,33 @@ def _build(edges: Edges, directed: bool, repeated: str | None) -> nx.Graph:
     for node, attributes in zip(nodes, edges.node_attributes, strict=False):
         graph.nodes[node].update(attributes)
 
-    parts = nodes[edges.ends[kept]].T.tolist()
-    if edges.attributes is not None:
-        parts.append([edges.attributes[row] for row in kept])
-        if edges.weights is not None:
-            for attributes, value in zip(parts[2], edges.weights[kept].tolist(), strict=True):
-                attributes["weight"] = value
-    elif edges.weights is not None:
-        parts.append({"weight": value} for value in edges.weights[kept].tolist())
-    graph.add_edges_from(zip(*parts, strict=True))
+    ends = edges.ends[kept]
+    data = [edges.attributes[row] for row in kept] if edges.attributes else [{} for _ in kept]
+    if edges.weights is not None:
+        for attributes, value in zip(data, edges.weights[kept].tolist(), strict=True):
+            attributes["weight"] = value
+    if repeated == "keep":
+        graph.add_edges_from(zip(*nodes[ends].T, data, strict=True))
+    elif directed:
+        _fill(graph._succ, nodes, ends, np.array(data))
+        _fill(graph._pred, nodes, ends[:, ::-1], np.array(data))
+    else:
+        _fill(
+            graph._adj,
+            nodes,
+            np.hstack([ends, ends[:, ::-1]]).reshape(-1, 2),
+            np.array(data).repeat(2),
+        )
     return graph
+
+
+def _fill(adjacency: dict, nodes: np.ndarray, ends: np.ndarray, data: np.ndarray) -> None:
+    """Do what add_edges_from does, but node by node, which is much kinder to the CPU's cache."""
+    order = ends[:, 0].argsort(kind="stable")
+    entries = zip(nodes[ends[order, 1]].tolist(), data[order].tolist(), strict=True)
+    degrees = np.bincount(ends[:, 0], minlength=len(nodes))
+    for neighbours, degree in zip(adjacency.values(), degrees.tolist(), strict=True):
+        neighbours.update(islice(entries, degree))
 
 
 def _merge_repeats(edges: Edges, directed: bool, repeated: str | None) -> np.ndarray:

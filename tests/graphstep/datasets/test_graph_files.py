@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphstep.datasets import graph_files
-from graphstep.datasets.graph_files import read_graph
+from graphstep.datasets import graph_files, read_graph
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -81,6 +80,7 @@ def test_weights_as_people_save_them(read, text):
     ("text", "nodes"),
     [
         ("1,2\n2,-3\n", [1, 2, -3]),
+        ("1,2.0\n2,3.0\n", [1, 2, 3]),
         ("1,2\n2,03\n", ["1", "2", "03"]),
         ("left,right\n1,2\n", [1, 2]),
         ("u,v\nv,w\n", ["u", "v", "w"]),
@@ -135,8 +135,8 @@ def test_an_ambiguity_names_the_option_that_settles_it(read, text, message, opti
         ("", "g.csv", "g.csv: It holds no edges"),
         ("source,target\n", "g.csv", "no edges"),
         ("a\nb\n", "g.csv", "Line 1 has one name"),
-        ("a,b\n\n# note\nb\nb,c\n", "g.csv", "Line 4 has no name"),
-        ("a,\na,b\nb,c\n", "g.csv", "Line 1 has no name"),
+        ("a,b\n\n# note\nb\nb,c\n", "g.csv", "Line 4 has a name missing"),
+        ("a,\na,b\nb,c\n", "g.csv", "Line 1 has a name missing"),
         ("a,b\nb,c\nc,d,e\n", "g.csv", "Line 3 has 3 columns"),
         ("a,b,1\nb,c\nc,d,1\n", "g.csv", "Line 2 has no weight"),
         ("a,b,1\nb,c,nan\n", "g.csv", "Line 2 has 'nan'"),
@@ -163,9 +163,17 @@ def test_repeated_edges_are_never_merged_in_silence(read):
     assert weights(read(text, repeated="sum")) == {("a", "b"): 2, ("b", "c"): 1}
 
 
-def test_a_row_above_the_header_is_not_dropped_in_silence(read):
-    with pytest.warns(UserWarning, match="Line 1 is above the header"):
-        assert list(read("x,y\nsource,target\na,b\n")) == ["a", "b"]
+@pytest.mark.parametrize(
+    ("text", "warning", "nodes"),
+    [
+        ("x,y\nsource,target\na,b\n", "Line 1 is above the header", ["a", "b"]),
+        ("My graph,\n,\n1,2\n", "above line 3 was taken for a title", [1, 2]),
+        ("a,cy\nCY,a\n", "'cy' and 'CY'", ["a", "cy", "CY"]),
+    ],
+)
+def test_a_doubtful_reading_is_pointed_out(read, text, warning, nodes):
+    with pytest.warns(UserWarning, match=warning):
+        assert list(read(text)) == nodes
 
 
 @pytest.mark.parametrize("name", ["g.graphml", "g.gml", "g.graphml.gz", "g.edgelist"])
@@ -204,7 +212,7 @@ def test_limits(read, monkeypatch):
 
 names = st.sampled_from(["007", "NA", "1e3", "null"]) | st.text(
     "aZ09 ,;|'\".-é서", min_size=1, max_size=6
-).filter(lambda name: name == name.strip() and not name.lstrip("-").isdigit())
+).filter(lambda name: name == name.strip() and name.strip("-.09"))
 
 
 @given(
@@ -222,3 +230,15 @@ def test_a_saved_graph_is_read_back_exactly(tmp_path_factory, edges, separator, 
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     path.write_bytes(text.getvalue().encode())
     assert weights(read_graph(path, directed=True)) == edges
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=1), st.booleans())
+def test_the_graph_is_the_one_networkx_builds(tmp_path_factory, edges, directed):
+    path = tmp_path_factory.getbasetemp() / "numbers.txt"
+    path.write_text("".join(f"{u} {v}\n" for u, v in edges))
+    graph = read_graph(path, directed=directed, repeated="first")
+    expected = nx.DiGraph(edges) if directed else nx.Graph(edges)
+    for each in graph, expected:
+        each.edges[edges[0]]["seen from both ends"] = True
+    assert repr(graph.adj) == repr(expected.adj)
+    assert not directed or repr(graph.pred) == repr(expected.pred)
