@@ -1,0 +1,93 @@
+"""Check the references' arguments, and turn them into arrays in the order of ``list(G)``."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from graphstep.graphs import AnyGraph, IndexedGraph, indexed
+
+
+def merged(G: AnyGraph, weight: str | None = None) -> IndexedGraph:
+    """Index ``G`` so that, unless there are weights, each neighbour counts once as in ``G[v]``."""
+    graph = indexed(G, weight)
+    return graph if graph.weight else replace(graph, adjacency=graph.adjacency.sign())
+
+
+def ascending_order(graph: IndexedGraph) -> np.ndarray:
+    """Return the nodes' positions by ascending name, or in order if the names do not compare."""
+    return np.array([graph.index[node] for node in _ascending(graph.nodes)])
+
+
+def in_node_order(graph: IndexedGraph, values: Any, name: str) -> Any:
+    """Return one value for each node, from a dict by node or from a sequence already in order."""
+    if isinstance(values, Mapping):
+        for node in graph.nodes:
+            if node not in values:
+                raise ValueError(f"{name} has nothing for the node {node!r}.")
+        return [values[node] for node in graph.nodes]
+    if len(values) != len(graph):
+        raise ValueError(
+            f"{name} has {len(values):,} rows, but the graph has {len(graph):,} nodes."
+        )
+    return values
+
+
+def node_array(graph: IndexedGraph, values: Any, name: str) -> np.ndarray:
+    """Return `in_node_order` as an array of finite floats."""
+    rows = in_node_order(graph, values.toarray() if sparse.issparse(values) else values, name)
+    if hasattr(rows, "detach"):
+        rows = rows.detach().to_dense().cpu().numpy()
+    try:
+        array = np.asarray(rows, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be numbers, equally many for each node.") from error
+    for row in np.argwhere(~np.isfinite(array))[:1, 0]:
+        raise ValueError(f"{name} for the node {graph.nodes[row]!r} is not a finite number.")
+    return array
+
+
+def plain_labels(labels: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
+    """Unwrap tensor and NumPy scalars: two tensors that are equal are not the same dict key."""
+    if not isinstance(labels, Mapping):
+        raise TypeError(f"labels must be a dict of node -> class, not {type(labels).__name__}.")
+
+    def plain(value: Any) -> Any:
+        return value.item() if hasattr(value, "item") else value
+
+    return {plain(node): plain(label) for node, label in labels.items()}
+
+
+def class_codes(
+    graph: IndexedGraph, labels: Mapping[Hashable, Any], classes: Iterable | None = None
+) -> tuple[list, np.ndarray]:
+    """Return the classes, and each node's class number or -1 if it has no label.
+
+    Labels that are all 0, all 1 or absent still give the two classes 0 and 1.
+    """
+    labels = plain_labels(labels)
+    found = dict.fromkeys(labels.values())
+    if classes is None:
+        classes = [0, 1] if len(found) < 2 and found.keys() <= {0, 1} else _ascending(found)
+    numbers = {label: number for number, label in enumerate(classes)}
+    codes = np.full(len(graph), -1)
+    for node, label in labels.items():
+        if label not in numbers:
+            raise ValueError(f"The label {label!r} is not among the classes {list(numbers)}.")
+        codes[graph.row(node)] = numbers[label]
+    return list(numbers), codes
+
+
+def numbered(names: Iterable[Hashable]) -> np.ndarray:
+    """Replace names by 0, 1, 2... in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names])
+
+
+def _ascending(items: Iterable) -> list:
+    try:
+        return sorted(items)
+    except TypeError:
+        return list(items)
