@@ -68,6 +68,10 @@ class Course:
     def feedback(self, assignment: str, student: str) -> Path:
         return self.path(self.directory.feedback_directory, assignment, student)
 
+    def relative(self, path: Path) -> str:
+        """A path as messages give it."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
     def assignments(self) -> list[str]:
         """The names of the source folders that hold a notebook."""
         names = _folder_names(self.source(_ANY))

@@ -47,14 +47,20 @@ class Record:
     """One student's graded submission. `tests` and `answers` go by notebook, then by grade id."""
 
     student: str
-    fingerprint: str = ""
-    """Digest of the submitted files and of what they were graded against."""
+    files_digest: str = ""
+    tests_digest: str = ""
+    """Digests of the submitted files, and of all that they were graded against."""
     notes: list[str] = field(default_factory=list)
     """What was repaired, chosen or stopped at a limit."""
     problems: list[str] = field(default_factory=list)
     """Why the marks cannot be used until someone has looked."""
     ungraded: list[str] = field(default_factory=list)
-    """Notebooks that were missing, unreadable or could not be run. They have no marks."""
+    """Notebooks that were missing, unreadable or could not be run. They have no marks until the
+    problem is accepted, and then count 0."""
+    accepted: list[str] = field(default_factory=list)
+    """Problems that the instructor has seen and let stand."""
+    retry: bool = False
+    """The grader itself failed, so the next run tries again."""
     tests: dict[str, dict[str, TestMark]] = field(default_factory=dict)
     answers: dict[str, dict[str, str]] = field(default_factory=dict)
     """Digests of the work under each mark, to notice when a resubmission changes it."""

@@ -10,7 +10,7 @@ from nbformat import NotebookNode, from_dict
 from graphgrade.repair.matching import in_order, match_cells
 from graphgrade.repair.reading import new_cell
 from graphgrade.repair.template import Slot, Template, grade_id
-from graphgrade.repair.text import defined_names, imported_names, tidy, words
+from graphgrade.repair.text import defined_names, imported_names, listed, tidy, words
 
 MAX_PARSED = 100_000
 """Characters of an edited cell that are searched for the student's own definitions."""
@@ -80,7 +80,7 @@ class _Restorer:
         placed.sort(key=lambda item: (item.place, item.position))
         return Repaired(
             notebook=self.notebook(placed),
-            notes=[f"{what}: {_listed(names)}" for what, names in self.repairs.items()],
+            notes=[f"{what}: {listed(names)}" for what, names in self.repairs.items()],
             unanswered=self.unanswered(placed),
         )
 
@@ -209,8 +209,3 @@ def _added_definitions(source: str, slot: Slot) -> str:
             if f"\n{text}\n" not in original:
                 added.append(text)
     return "\n\n".join(added)
-
-
-def _listed(names: list[str], most: int = 4) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

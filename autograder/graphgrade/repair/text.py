@@ -29,3 +29,9 @@ def defined_names(source: str) -> set[str]:
 
 def imported_names(source: str) -> set[str]:
     return words(" ".join(_IMPORT.findall(source))) - {"as"}
+
+
+def listed(names: list[str], most: int = 4) -> str:
+    """Names for a one-line note."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

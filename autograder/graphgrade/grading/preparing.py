@@ -1,0 +1,201 @@
+"""Turns a submitted folder into jobs for the runner, and their outcomes into a record."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from nbformat import NotebookNode
+from nbgrader.converters import Autograde
+
+from graphgrade.course import QUIET, Course
+from graphgrade.errors import GraphgradeError
+from graphgrade.execution import Job, Outcome, Runner
+from graphgrade.grading.demos import skip_demos
+from graphgrade.grading.submission import TIMESTAMP, Submission, digest, read_submission
+from graphgrade.records import Record, TestMark
+from graphgrade.release.generate import Assignment
+from graphgrade.repair import Template, locate, read_notebook, repair
+from graphgrade.repair.locating import is_notebook
+from graphgrade.repair.template import grade_id
+from graphgrade.repair.text import tidy
+from graphgrade.settings import Graphgrade, limits, open_runner
+
+
+@dataclass
+class Work:
+    """A submission on its way through the runner."""
+
+    record: Record
+    submission: Submission
+    files: dict[str, bytes] = field(default_factory=dict)
+    """What its autograded folder will hold."""
+    jobs: dict[str, Job] = field(default_factory=dict)
+    """The notebooks that have not come back yet, by name."""
+    unanswered: dict[str, set[str]] = field(default_factory=dict)
+
+    def receive(self, outcome: Outcome) -> None:
+        name = next(name for name, job in self.jobs.items() if job.key == outcome.key)
+        del self.jobs[name]
+        record = self.record
+        record.notes += [f"{name}: {note}" for note in outcome.notes]
+        record.problems += [f"{name}: {flag}" for flag in outcome.flags]
+        if outcome.error:
+            record.problems.append(f"{name} is not graded: {outcome.error}")
+            record.ungraded.append(name)
+            record.retry = True
+            del record.answers[name]
+            return
+        record.tests[name] = {
+            cell: TestMark(test.score, test.max_score, test.failed_line, str(test.reason))
+            for cell, test in outcome.tests.items()
+        }
+        text = json.dumps(outcome.notebook, ensure_ascii=False)
+        self.files[f"{name}.ipynb"] = text.encode(errors="replace")
+
+
+class Examiner:
+    """Everything that is the same for each submission of one assignment."""
+
+    def __init__(self, course: Course, assignment: Assignment, settings: Graphgrade) -> None:
+        self.course = course
+        self.assignment = assignment
+        self.settings = settings
+        self.limits = limits(settings)
+        self.converter = Autograde(coursedir=course.directory, config=course.config, log=QUIET)
+        editable = self.converter.exclude_overwriting.get(assignment.name, [])
+        self.editable = {PurePosixPath(name).as_posix() for name in editable}
+        self.fixed_files = {
+            n: data for n, data in assignment.files.items() if n not in self.editable
+        }
+
+    @cached_property
+    def tests_digest(self) -> str:
+        """Changes with whatever can change a mark, and not with prose or model answers."""
+        cells = [
+            (template.name, slot.cell.source, slot.cell.metadata.get("tags"), _points(slot.cell))
+            for template in self.assignment.notebooks
+            for slot in template.slots
+            if slot.grade_id or slot.cell.cell_type == "code"
+        ]
+        rules = [self.limits, self.settings.skip_tags, self.settings.readable]
+        return digest(self.fixed_files, repr(cells), repr(rules))
+
+    @cached_property
+    def other_notebooks(self) -> list[Template]:
+        """The rest of the course, to recognise work handed in to the wrong assignment."""
+        others = []
+        for name in set(self.course.assignments()) - {self.assignment.name}:
+            for path in self.course.release(name).glob("*.ipynb"):
+                try:
+                    others.append(Template(f"{name}/{path.stem}", read_notebook(path.read_bytes())))
+                except GraphgradeError:
+                    continue  # Its own release will say what is wrong with it.
+        return sorted(others, key=lambda template: template.name)
+
+    def open_runner(self) -> Runner:
+        return open_runner(
+            self.course, self.settings, self.assignment.name, self.assignment.notebooks
+        )
+
+    def is_current(self, record: Record | None) -> bool:
+        """Whether a record is for the files and the tests that are there now."""
+        if record is None or record.tests_digest != self.tests_digest:
+            return False
+        folder = self.course.submitted(self.assignment.name, record.student)
+        return record.files_digest == read_submission(folder, self.course.directory).digest()
+
+    def trial(self, template: Template, notebook: NotebookNode) -> Job:
+        """A job that grades one of the instructor's own notebooks as a student's would be."""
+        repaired = repair(notebook, template).notebook
+        key = f"{self.assignment.name}/{template.name}.ipynb"
+        editable = {n: data for n, data in self.assignment.files.items() if n in self.editable}
+        return self._job(key, template, repaired, editable)
+
+    def prepare(self, student: str, folder: Path) -> Work:
+        submission = read_submission(folder, self.course.directory)
+        located = locate(submission.files, self.assignment.notebooks, self.other_notebooks)
+        record = Record(
+            student,
+            files_digest=submission.digest(),
+            tests_digest=self.tests_digest,
+            notes=submission.notes + located.notes,
+            problems=submission.problems + located.problems,
+        )
+        work = Work(record, submission, files=dict(self.fixed_files))
+        for template in self.assignment.notebooks:
+            name = template.name
+            if name not in located.found:
+                record.ungraded += [name] if template.has_marks else []
+                continue
+            path, notebook = located.found[name]
+            repaired = repair(notebook, template)
+            record.notes += [f"{name}: {note}" for note in repaired.notes]
+            record.answers[name] = answer_digests(repaired.notebook, template)
+            work.unanswered[name] = repaired.unanswered
+            files = self._student_files(submission.files, beside=path)
+            work.files |= _without_clashes(files, work.files)
+            work.jobs[name] = self._job(f"{student}/{name}", template, repaired.notebook, files)
+        if TIMESTAMP in submission.files:
+            work.files[TIMESTAMP] = submission.files[TIMESTAMP]
+        return work
+
+    def _job(
+        self, key: str, template: Template, notebook: NotebookNode, files: dict[str, bytes]
+    ) -> Job:
+        skip_demos(notebook, self.settings.skip_tags)
+        return Job(key, notebook, template.solved, self.fixed_files, files, self.limits)
+
+    def _student_files(self, files: Mapping[str, bytes], beside: str) -> dict[str, bytes]:
+        """The student's other files, as their notebook saw them from its own folder."""
+        prefix = beside[: beside.rfind("/") + 1]
+        near = {name.removeprefix(prefix): files[name] for name in files if name.startswith(prefix)}
+        far = {name: data for name, data in files.items() if not name.startswith(prefix)}
+        usable = {
+            name: data
+            for name, data in (near | _without_clashes(far, near)).items()
+            if not any(map(is_notebook, name.split("/"))) and not name.startswith(TIMESTAMP)
+        }
+        return _without_clashes(usable, self.fixed_files)
+
+
+def answer_digests(repaired: NotebookNode, template: Template) -> dict[str, str]:
+    """For each cell with points, a digest of the work that a marker would have judged.
+
+    That is the answer itself; for a test, the answers above it; for a task, the whole notebook.
+    """
+    slots = {slot.grade_id: slot for slot in template.slots if slot.grade_id}
+    untouched = {text for slot in template.slots for text in slot.texts}
+    written, digests = [], {}
+    everything, code = "", ""
+    for cell in repaired.cells:
+        slot = slots.get(grade_id(cell) or "")
+        text = tidy(cell.source)
+        if text and text not in untouched:
+            own = digest({}, text, repr(cell.get("attachments")))
+            everything = digest({}, everything, own)
+            code = digest({}, code, own) if cell.cell_type == "code" else code
+        else:
+            own = ""
+        if slot and slot.grade_id and slot.is_marked:
+            digests[slot.grade_id] = code if slot.is_test else own
+            if slot.is_manual and not own:
+                written.append(slot.grade_id)  # If answered at all, then in some other cell.
+    return digests | dict.fromkeys(written, everything)
+
+
+def _points(cell: NotebookNode) -> object:
+    return grade_id(cell), cell.metadata.get("nbgrader", {}).get("points")
+
+
+def _without_clashes(files: Mapping[str, bytes], taken: Mapping[str, bytes]) -> dict[str, bytes]:
+    """A path cannot be a file in one set and a folder in the other."""
+    folders = {str(parent) for name in taken for parent in PurePosixPath(name).parents}
+    return {
+        name: data
+        for name, data in files.items()
+        if name not in taken
+        and name not in folders
+        and not any(str(parent) in taken for parent in PurePosixPath(name).parents)
+    }

@@ -1,0 +1,81 @@
+"""One student's folder, read without trusting anything in it."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import parse_utc
+
+from graphgrade.folders import entries
+from graphgrade.repair.locating import is_notebook
+from graphgrade.repair.text import listed
+
+TIMESTAMP = "timestamp.txt"
+MAX_FILES = 5_000
+CLUTTER = ["__MACOSX", ".DS_Store", ".git", ".venv", ".ipynb_checkpoints"]
+
+
+@dataclass
+class Submission:
+    files: dict[str, bytes] = field(default_factory=dict)
+    timestamp: datetime | None = None
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def digest(self) -> str:
+        return digest(self.files, *self.notes, *self.problems)
+
+
+def digest(files: Mapping[str, bytes], *texts: str) -> str:
+    parts = [(name, hashlib.sha256(files[name]).hexdigest()) for name in sorted(files)]
+    return hashlib.sha256(ascii([parts, texts]).encode()).hexdigest()[:32]
+
+
+def read_submission(folder: Path, directory: CourseDirectory) -> Submission:
+    """Links are left out, since one could name the solutions or another student's work."""
+    submission = Submission()
+    if folder.is_symlink():
+        submission.problems.append("the submitted folder is a link, which is not followed")
+        return submission
+    try:
+        _read_files(submission, folder, directory)
+    except OSError as error:
+        submission.problems.append(f"the submitted files cannot be read: {error}")
+    try:
+        if stamp := submission.files.get(TIMESTAMP, b"").decode("utf-8-sig").strip():
+            submission.timestamp = parse_utc(stamp)
+    except (ValueError, OverflowError):
+        submission.problems.append(f"{TIMESTAMP} does not hold a date, so lateness is unknown")
+    return submission
+
+
+def _read_files(submission: Submission, folder: Path, directory: CourseDirectory) -> None:
+    regular: list[tuple[str, os.DirEntry[str]]] = []
+    links = []
+    for name, entry in entries(folder, [*directory.ignore, *CLUTTER]):
+        if entry.is_file(follow_symlinks=False):
+            regular.append((name, entry))
+        else:
+            links.append(name)
+    if links:
+        submission.notes.append(f"links are not followed: {listed(links)}")
+
+    # When not everything fits, it is large data files that are left out.
+    regular.sort(key=lambda item: (not is_notebook(item[0]), item[1].stat().st_size))
+    room, too_large = 1000 * directory.max_dir_size, []
+    for name, entry in regular:
+        size = entry.stat().st_size
+        if size > min(room, 1000 * directory.max_file_size) or len(submission.files) >= MAX_FILES:
+            too_large.append(name)
+        else:
+            room -= size
+            submission.files[name] = Path(entry).read_bytes()
+    if too_large:
+        submission.problems.append(
+            f"left out, over {MAX_FILES:,} files or CourseDirectory.max_file_size or "
+            f"max_dir_size: {listed(too_large)}"
+        )

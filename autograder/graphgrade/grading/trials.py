@@ -1,0 +1,57 @@
+"""Tries an assignment's tests on its model solution and on a blank notebook."""
+
+from collections.abc import Iterator
+
+from graphgrade.execution import Outcome, Runner
+from graphgrade.grading.preparing import Examiner
+
+
+def model_faults(examiner: Examiner, runner: Runner, *, strict: bool = True) -> Iterator[str]:
+    """The tests that the model solution fails. Partial credit is a fault only when `strict`."""
+    for outcome in _run(examiner, runner, "solved"):
+        if outcome.error:
+            yield f"{outcome.key}: the model solution could not be run: {outcome.error}"
+        if strict:
+            for flag in outcome.flags:
+                yield f"{outcome.key}: the model solution is flagged for review: {flag}"
+        for name, test in outcome.tests.items():
+            if test.score < test.max_score and (strict or not test.score):
+                line = f", line {test.failed_line}" if test.failed_line else ""
+                yield (
+                    f"{outcome.key}, cell {name}{line}: the model solution earns {test.score:g} of "
+                    f"{test.max_score:g} ({test.reason}){_first_error(outcome, name)}"
+                )
+
+
+def blank_faults(examiner: Examiner, runner: Runner) -> Iterator[str]:
+    for outcome in _run(examiner, runner, "released"):
+        if outcome.error:
+            yield f"{outcome.key}: the blank notebook could not be run: {outcome.error}"
+        for name, test in outcome.tests.items():
+            if test.score:
+                yield (
+                    f"{outcome.key}, cell {name}: a blank notebook earns {test.score:g} of "
+                    f"{test.max_score:g}"
+                )
+
+
+def _run(examiner: Examiner, runner: Runner, form: str) -> list[Outcome]:
+    jobs = [
+        examiner.trial(template, getattr(template, form))
+        for template in examiner.assignment.notebooks
+        if template.has_tests
+    ]
+    return sorted(runner.run(jobs), key=lambda outcome: outcome.key)
+
+
+def _first_error(outcome: Outcome, test: str) -> str:
+    """A test often fails because of an earlier cell, such as an import."""
+    errors = []
+    for cell in outcome.notebook.cells:
+        metadata = cell.metadata.get("nbgrader", {})
+        is_this_test = metadata.get("grade_id") == test
+        if is_this_test or not metadata.get("grade"):
+            errors += [out for out in cell.get("outputs", []) if out.output_type == "error"]
+        if is_this_test:
+            break
+    return f". First error: {errors[0].ename}: {errors[0].evalue[:200]}" if errors else ""

@@ -1,0 +1,17 @@
+"""Settings that both nbgrader and graphgrade read. docs/grading.md describes graphgrade's."""
+
+from graphgrade.nbgrader_hooks import use_graphgrade
+
+c = get_config()  # noqa: F821
+
+c.CourseDirectory.course_id = "graphstep"
+
+# `nbgrader autograde` and Formgrader then repair, isolate and score as graphgrade does.
+use_graphgrade(c)
+
+# Steppers, plots and experiments: no test depends on them, so grading need not run them.
+c.Graphgrade.skip_tags = ["demo"]
+
+# nbgrader's own feedback prints the hidden tests, so Formgrader's button writes graphgrade's page.
+c.GenerateFeedback.preprocessors = []
+c.GenerateFeedback.exporter_class = "graphgrade.pages.formgrader.FeedbackExporter"
