@@ -79,11 +79,12 @@ class IndexedGraph:
         return dict(zip(self.nodes, np.asarray(values).tolist(), strict=True))
 
 
-def indexed(G: AnyGraph, weight: str | None = None) -> IndexedGraph:
+def indexed(G: AnyGraph, weight: str | None = None, *, limited: bool = True) -> IndexedGraph:
     """Number the nodes of a NetworkX graph, in its own order, or of a PyG `Data`.
 
     `weight` names the edge attribute to use; without it every edge counts as 1. A `Data` is
     undirected when it stores every edge both ways. An `IndexedGraph` is returned as it is.
+    Unless `limited` is off, a graph that is empty or too large to step through is refused.
 
     >>> indexed(nx.DiGraph([("a", "b")])).adjacency.toarray().tolist()
     [[0.0, 1.0], [0.0, 0.0]]
@@ -91,8 +92,14 @@ def indexed(G: AnyGraph, weight: str | None = None) -> IndexedGraph:
     if isinstance(G, IndexedGraph):
         return G
     if isinstance(G, nx.Graph):
+        if limited:
+            _check_size(len(G), G.number_of_edges())
         return _from_networkx(G, weight)
     if getattr(G, "edge_index", None) is not None and hasattr(G, "num_nodes"):
+        if limited:
+            columns = G.edge_index.numel() // 2
+            one_way = MAX_EDGES < columns <= 2 * MAX_EDGES and G.is_directed()
+            _check_size(G.num_nodes or 0, columns if one_way else columns // 2)
         return _from_pyg(G, weight)
     raise TypeError(
         f"Expected a NetworkX graph or a PyG Data with an edge_index, found {type(G).__name__}."
@@ -100,7 +107,6 @@ def indexed(G: AnyGraph, weight: str | None = None) -> IndexedGraph:
 
 
 def _from_networkx(G: nx.Graph, weight: str | None) -> IndexedGraph:
-    _check_size(len(G), G.number_of_edges())
     index = {node: row for row, node in enumerate(G)}
     ends = np.array([(index[u], index[v]) for u, v in G.edges()], dtype=int).reshape(-1, 2).T
     weights = np.ones(ends.shape[1])
@@ -120,7 +126,6 @@ def _from_networkx(G: nx.Graph, weight: str | None) -> IndexedGraph:
 def _from_pyg(data: Data, weight: str | None) -> IndexedGraph:
     count = data.num_nodes or 0
     ends, weights = _pyg_edges(data, weight)
-    _check_size(count, ends.shape[1] // 2)
     if ends.size and not 0 <= ends.min() <= ends.max() < count:
         raise ValueError(
             f"edge_index names nodes {ends.min()} to {ends.max()}, "
@@ -128,8 +133,6 @@ def _from_pyg(data: Data, weight: str | None) -> IndexedGraph:
         )
     adjacency = sparse.csr_array((weights, tuple(ends)), shape=(count, count))
     directed = (adjacency != adjacency.T).nnz > 0
-    if directed:
-        _check_size(count, ends.shape[1])
     return IndexedGraph(data, list(range(count)), adjacency, directed, weight)
 
 

@@ -1,0 +1,82 @@
+"""Layouts of large graphs in which communities stand apart.
+
+This is t-SNE with the edges as the neighbourhoods (Pitsianis, Iliopoulos, Floros and Sun, 2019).
+The repulsion between all pairs of nodes is a convolution on a grid, so a step takes linear time.
+Points are complex numbers.
+"""
+
+import numpy as np
+from scipy import fft, sparse
+from scipy.sparse.csgraph import dijkstra
+
+from graphstep.widgets.layout.stress import level
+
+PIVOTS = 16
+
+
+def force_layout(links: sparse.csr_array, effort: int = 1) -> np.ndarray:
+    """Positions for nodes that each have a link, with about a unit of area for each node."""
+    count = links.shape[0]
+    edges, degree = sparse.triu(links).tocoo(), links.sum(axis=1)
+    sources, targets = edges.row.astype(np.intp), edges.col.astype(np.intp)
+    strength = ((1 / degree[sources] + 1 / degree[targets]) / 2).astype(np.float32)
+    pull = sparse.csr_array(
+        (np.r_[strength, -strength], (np.r_[targets, sources], np.tile(np.arange(edges.nnz), 2))),
+        shape=(count, edges.nnz),
+    )
+    # A hub is pulled by many, and would overshoot if it moved as freely as a leaf.
+    mobility = (1 / np.maximum(abs(pull).sum(axis=1), 1)).astype(np.float32)
+    steps = effort * int(np.clip(2.5e7 // (edges.nnz + 2 * count), 90, 260))
+    cells = int(np.clip(2 ** np.ceil(np.log2(np.sqrt(count * effort))), 32, 128 * effort))
+    points = _pivot_scaling(links).astype(np.complex64)
+    velocity = np.zeros_like(points)
+    for progress in np.linspace(0, 1, steps):
+        # Strong attraction at first lets communities gather before they spread out.
+        exaggeration = float(np.interp(progress, [0, 0.3, 0.6, 1], [6, 4, 1.6, 1.3]))
+        gaps = points[sources] - points[targets]
+        gaps *= 1 / (1 + gaps.real**2 + gaps.imag**2)
+        attraction = (pull @ gaps.view(np.float32).reshape(-1, 2)).view(np.complex64)[:, 0]
+        force = attraction + _repulsion(points, cells) / exaggeration
+        velocity = (0.9 if progress < 0.95 else 0.6) * velocity + 1.2 * mobility * force
+        points = (points + velocity).astype(np.complex64)
+    points = _round_up_strays(points)
+    return level(points * np.sqrt(count) * 0.55 / np.abs(points).max())
+
+
+def _repulsion(points: np.ndarray, cells: int) -> np.ndarray:
+    corner = points.real.min() + 1j * points.imag.min()
+    pitch = max(np.ptp(points.real), np.ptp(points.imag), 1e-3) / (cells - 1.01)
+    on_grid = (points - corner) / pitch
+    (across, column), (up, row) = np.modf(on_grid.real), np.modf(on_grid.imag)
+    corners = (column * cells + row).astype(np.intp) + np.array([[0], [1], [cells], [cells + 1]])
+    shares = np.array([(1 - across) * (1 - up), (1 - across) * up, across * (1 - up), across * up])
+    density = np.bincount(corners.ravel(), shares.ravel(), cells**2).reshape(cells, cells)
+    offsets = (fft.fftfreq(2 * cells) * 2 * cells * pitch).astype(np.float32)
+    gaps = offsets[:, None] + 1j * offsets
+    nearness = 1 / (1 + gaps.real**2 + gaps.imag**2)
+    spectrum = fft.fft2(density.astype(np.float32), gaps.shape)
+    field = fft.ifft2(spectrum * fft.fft2(gaps * nearness**2))[:cells, :cells]
+    half = np.abs(spectrum[:, : cells + 1]) ** 2 * fft.rfft2(nearness).real
+    total = (2 * half.sum() - half[:, 0].sum()) / gaps.size  # nearness over all pairs, by Parseval
+    return (field.ravel()[corners] * shares).sum(axis=0) * (len(points) / total)
+
+
+def _pivot_scaling(links: sparse.csr_array) -> np.ndarray:
+    """A rough start from the distances to a few nodes (Brandes and Pich, 2006)."""
+    random = np.random.default_rng(0)
+    hops = dijkstra(links, unweighted=True, indices=random.integers(links.shape[0], size=PIVOTS))
+    squares = np.minimum(hops, hops[np.isfinite(hops)].max() + 1).T ** 2
+    squares -= squares.mean(axis=0)
+    squares -= squares.mean(axis=1, keepdims=True)
+    points = squares @ np.linalg.eigh(squares.T @ squares)[1][:, -2:] @ [1j, 1]
+    noise = random.normal(size=(len(points), 2)) @ [1, 1j]
+    return points / (points.std() or 1) + 0.01 * noise
+
+
+def _round_up_strays(points: np.ndarray) -> np.ndarray:
+    """Draw the outermost nodes in, so that they do not shrink the rest of the picture."""
+    points = points - points.mean()
+    radius = np.abs(points) + 1e-9
+    rim = np.quantile(radius, 0.95)
+    squeezed = rim * (1 + 0.15 * np.tanh((radius / rim - 1) / 0.15))
+    return points * np.where(radius > rim, squeezed / radius, 1)

@@ -1,0 +1,161 @@
+// Ties the parts to the widget's state. Python works everything out; this only draws it.
+
+const FLOW_MILLISECONDS = 380;
+const KEYS_HELP = "← → step · space play · Home, End · + − F zoom · [ ] pick a node";
+const VERDICT_SIGNS = { same: "✓", differs: "✗", error: "!", unwritten: "…" };
+
+// Frames sent while training runs are added to the model's list, once for all of its views.
+function initialize({ model }) {
+  const merge = () => {
+    const { start, frames } = model.get("tail"), known = model.get("frames");
+    if (!frames) return;
+    if (start > known.length) model.send({ event: "missed frames" });
+    else known.splice(start, Infinity, ...frames);
+  };
+  model.on("change:tail", merge);
+  merge();
+}
+
+function render({ model, el }) {
+  const change = (name, value) => {
+    model.set(name, value);
+    model.save_changes();
+  };
+  const seek = (position) => change("position", clamp(position, 0, model.get("last")));
+  const pick = (row) => {
+    change("selected", row);
+    if (row >= 0) model.send({ event: "click", row });
+  };
+
+  const stage = new Stage(pick, schedule), charts = new Charts(seek);
+  const [verdict, caption, closing, legend, detail] = ["verdict", "caption", "closing", "legend", "detail"].map((name) => element("div", `gs-${name}`));
+  const side = element("div", "gs-side", charts.root, detail);
+  const root = element(
+    "div",
+    "gs-canvas",
+    verdict,
+    element("div", "gs-headline", caption, closing),
+    element("div", "gs-body", element("div", "gs-main", stage.root, legend), side),
+    element("div", "gs-help", KEYS_HELP),
+  );
+  Object.assign(root, { tabIndex: 0, role: "application", ariaLabel: `Stepper. ${KEYS_HELP}` });
+  el.append(root);
+
+  // Changes are noted as they come, and dealt with together at the next repaint.
+  const stale = new Set(["geometry", "scene", "frames", "detail"]);
+  let request = 0, theme, stepped = -Infinity, last = model.get("last");
+
+  function schedule() {
+    request ||= requestAnimationFrame(paint);
+  }
+
+  function paint() {
+    request = 0;
+    if (!root.isConnected) return;
+    const [scene, frames, selected] = ["scene", "frames", "selected"].map((name) => model.get(name));
+    if (stale.has("geometry")) stage.setGeometry(model.get("geometry"));
+    if (stale.has("scene")) {
+      theme = readTheme(root, scene);
+      stage.setScene(scene, theme);
+      legend.replaceChildren(...legendItems(scene, theme));
+      root.dataset.panels = model.get("geometry").names.length ? scene.titles.length : 0;
+    }
+    if (stale.has("frames") || stale.has("tail")) charts.setFrames(frames, scene.logMetrics);
+    const { kind, text = "" } = model.get("verdict");
+    Object.assign(verdict, { hidden: !text, textContent: text });
+    Object.assign(verdict.dataset, { kind, sign: VERDICT_SIGNS[kind] });
+    closing.textContent = model.get("closing");
+    const frame = frames[Math.min(model.get("position"), frames.length - 1)];
+    root.classList.toggle("gs-empty", !frame);
+    if (frame) {
+      if (stale.size) showWords(scene, frame, frames.at(-1), selected);
+      const flowing = frame.panels[0].arrows && !matchMedia("(prefers-reduced-motion)").matches;
+      const progress = flowing ? Math.min((performance.now() - stepped) / FLOW_MILLISECONDS, 1) : 1;
+      stage.draw(frame, selected, 1 - (1 - progress) ** 2);
+      charts.draw(theme, frame);
+      root.dataset.step = frame.step;
+      if (progress < 1) schedule();
+    }
+    stale.clear();
+  }
+
+  function showWords(scene, frame, final, selected) {
+    caption.replaceChildren(element("b", "", `${scene.unit} ${frame.step}`, model.get("live") ? "" : ` of ${final.step}`), frame.caption);
+    const working = model.get("detail"), names = model.get("geometry").names;
+    // The working comes from the kernel, so it can lag behind the picture.
+    detail.classList.toggle("gs-lagging", selected >= 0 && (working.row !== selected || working.step !== frame.step));
+    if (selected >= 0 && working.rows) {
+      const rows = element("div", "gs-rows", workingTable(working.rows));
+      detail.replaceChildren(element("div", "gs-heading", `Node ${names[working.row]}, ${scene.unit} ${working.step}`), rows);
+      rows.scrollTop = rows.scrollHeight;
+    } else {
+      const invitation = names.length ? [element("div", "gs-invitation", "Click a node to see its numbers.")] : [];
+      detail.replaceChildren(element("div", "gs-rows", workingTable(frame.table)), ...invitation);
+    }
+  }
+
+  for (const name of ["geometry", "scene", "frames", "tail", "verdict", "closing", "detail", "position", "selected"]) {
+    model.on(`change:${name}`, () => {
+      stale.add(name);
+      if (name === "position") stepped = performance.now();
+      schedule();
+    });
+  }
+  model.on("change:last", () => {
+    const following = model.get("live") && model.get("position") >= last;
+    last = model.get("last");
+    if (following) seek(last);
+  });
+  model.on("change:playing", () => {
+    const finished = model.get("position") === model.get("last");
+    if (model.get("playing") && finished && !model.get("live")) seek(0);
+  });
+
+  const moveSelection = (by) => {
+    const count = model.get("geometry").names.length;
+    if (count) change("selected", (Math.max(model.get("selected"), by < 0 ? 0 : -1) + by + count) % count);
+  };
+  const keys = {
+    ArrowLeft: () => seek(model.get("position") - 1),
+    ArrowRight: () => seek(model.get("position") + 1),
+    Home: () => seek(0),
+    End: () => seek(Infinity),
+    " ": () => change("playing", !model.get("playing")),
+    "+": () => stage.zoomBy(1.5),
+    "=": () => stage.zoomBy(1.5),
+    "-": () => stage.zoomBy(1 / 1.5),
+    f: () => stage.fit(),
+    "[": () => moveSelection(-1),
+    "]": () => moveSelection(1),
+    Enter: () => pick(model.get("selected")),
+  };
+  root.onkeydown = (event) => {
+    // Every other key, and Shift+Enter, still reaches the notebook.
+    const modified = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
+    if (modified || !Object.hasOwn(keys, event.key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    keys[event.key]();
+  };
+  root.onclick = () => root.focus({ preventScroll: true });
+
+  const restyle = () => {
+    stale.add("scene");
+    schedule();
+  };
+  const resizes = new ResizeObserver(schedule), themes = new MutationObserver(restyle);
+  resizes.observe(root);
+  themes.observe(document.body, { attributeFilter: ["data-jp-theme-name", "data-jp-theme-light"] });
+  // JupyterLab names the new theme before its style sheet has loaded.
+  document.addEventListener("load", restyle, true);
+  schedule();
+  return () => {
+    cancelAnimationFrame(request);
+    resizes.disconnect();
+    themes.disconnect();
+    document.removeEventListener("load", restyle, true);
+    if (model.get("playing")) change("playing", false);
+  };
+}
+
+export default { initialize, render };

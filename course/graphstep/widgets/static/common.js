@@ -1,0 +1,66 @@
+// Helpers shared by the scripts that follow. Text always goes in as text, never as markup.
+
+const RINGED = 1, FOCUS = 2, WRONG = 4;
+const MISSING = 255;
+const TAU = 2 * Math.PI;
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  node.className = className;
+  node.append(...children);
+  return node;
+}
+
+// Buffers arrive at any offset, and a typed array needs an aligned one.
+function typed(Type, view) {
+  if (!view) return new Type(0);
+  return new Type(view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength));
+}
+
+function formatNumber(value, digits = 3) {
+  if (!Number.isFinite(value)) return String(value);
+  const size = Math.abs(value);
+  if (size >= 1e7 || (size > 0 && size < 1e-4)) return Number(value.toPrecision(digits)).toExponential();
+  return String(size >= 1000 ? Math.round(value) : Number(value.toPrecision(digits)));
+}
+
+function channels(hex) {
+  return [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+}
+
+function readTheme(root, scene) {
+  const style = getComputedStyle(root);
+  const [red, green, blue] = style.color.match(/[\d.]+/g).map(Number);
+  const name = red + green + blue > 380 ? "dark" : "light";
+  const colour = (role) => style.getPropertyValue(`--gs-${role}`).trim();
+  const palette = scene.palette[name];
+  root.dataset.theme = name;
+  return {
+    dark: name === "dark",
+    palette,
+    channels: palette.map(channels),
+    font: style.fontFamily,
+    ...Object.fromEntries(
+      ["ink", "faint", "paper", "edge", "rule", "accent", "alarm", "line"].map((role) => [role, colour(role)]),
+    ),
+  };
+}
+
+// Match a canvas to its size on screen, and return its cleared context in CSS pixels.
+function prepare(canvas, width, height) {
+  const ratio = window.devicePixelRatio || 1;
+  const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
+  if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+  const context = canvas.getContext("2d");
+  context.setTransform(ratio, 0, 0, ratio, 0, 0);
+  context.clearRect(0, 0, width, height);
+  return context;
+}
+
+function haloText(context, theme, text, x, y, colour = theme.ink) {
+  Object.assign(context, { lineWidth: 3, lineJoin: "round", strokeStyle: theme.paper, fillStyle: colour });
+  context.strokeText(text, x, y);
+  context.fillText(text, x, y);
+}

@@ -1,0 +1,91 @@
+// Edges, and what travels along them. `at` holds each node's place and radius on screen.
+
+const FEW_EDGES = 1500;
+const EDGES_A_STROKE = 200;
+
+function strokePairs(context, at, pairs) {
+  // Short paths are much quicker to fill than one long one, and their overlaps show density.
+  for (let first = 0; first < pairs.length; first += 2 * EDGES_A_STROKE) {
+    context.beginPath();
+    for (let i = first; i < Math.min(first + 2 * EDGES_A_STROKE, pairs.length); i += 2) {
+      const from = pairs[i], to = pairs[i + 1];
+      if (from === to) {
+        const loop = at.radius[from] * 0.75;
+        context.moveTo(at.x[from] + loop, at.y[from] - 1.7 * loop);
+        context.arc(at.x[from], at.y[from] - 1.7 * loop, loop, 0, TAU);
+      } else {
+        context.moveTo(at.x[from], at.y[from]);
+        context.lineTo(at.x[to], at.y[to]);
+      }
+    }
+    context.stroke();
+  }
+}
+
+// The point a share of the way between two nodes' rims, moved sideways, and the heading there.
+function along(at, from, to, share, sideways = 0) {
+  if (from === to) return { x: at.x[from] + 3, y: at.y[from] - 2.03 * at.radius[from], dx: 1, dy: 0 };
+  const length = Math.hypot(at.x[to] - at.x[from], at.y[to] - at.y[from]) || 1;
+  const dx = (at.x[to] - at.x[from]) / length, dy = (at.y[to] - at.y[from]) / length;
+  const run = at.radius[from] + share * (length - at.radius[from] - at.radius[to]);
+  return { x: at.x[from] + dx * run - dy * sideways, y: at.y[from] + dy * run + dx * sideways, dx, dy };
+}
+
+function fillDart(context, { x, y, dx, dy }, size) {
+  const wing = 0.45 * size;
+  context.beginPath();
+  context.moveTo(x, y);
+  context.lineTo(x - dx * size - dy * wing, y - dy * size + dx * wing);
+  context.lineTo(x - dx * size * 0.75, y - dy * size * 0.75);
+  context.lineTo(x - dx * size + dy * wing, y - dy * size - dx * wing);
+  context.fill();
+}
+
+function drawEdges(context, theme, at, edges, directed, zoom) {
+  const count = edges.length / 2;
+  context.strokeStyle = context.fillStyle = theme.edge;
+  context.lineWidth = count > FEW_EDGES ? 1 / (window.devicePixelRatio || 1) : count > 40 ? 1 : 1.5;
+  context.globalAlpha = count > FEW_EDGES ? clamp((1800 * zoom) / count, 0.03, 0.45) : count > 40 ? 0.6 : 0.9;
+  strokePairs(context, at, edges);
+  if (directed && at.standard >= 4) {
+    context.globalAlpha = 1;
+    for (let i = 0; i < edges.length; i += 2) {
+      const tip = along(at, edges[i], edges[i + 1], 1);
+      if (at.shows(edges[i + 1])) fillDart(context, tip, clamp(at.standard * 0.8, 5, 12));
+    }
+  }
+  context.globalAlpha = 1;
+}
+
+function drawHighlights(context, theme, at, panel, selectedEdges) {
+  Object.assign(context, { strokeStyle: theme.ink, lineWidth: 1.2, globalAlpha: 0.55 });
+  strokePairs(context, at, selectedEdges);
+  Object.assign(context, { strokeStyle: theme.accent, lineWidth: clamp(at.standard / 4, 1.5, 3.5), globalAlpha: 1 });
+  strokePairs(context, at, panel.lit);
+  context.setLineDash([6, 5]);
+  strokePairs(context, at, panel.dashed);
+  context.setLineDash([]);
+}
+
+// Darts leave their source as `progress` goes from 0 to 1, and rest short of their target.
+function drawArrows(context, theme, at, panel, selected, progress) {
+  const { arrows, arrowNotes = [] } = panel;
+  const crowded = arrows.length > 3 * 40;
+  const largest = crowded ? clamp(at.standard * 0.8, 5, 13) : clamp(at.standard * 1.15, 11, 22);
+  const singledOut = crowded && selected >= 0;
+  Object.assign(context, { font: `11px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
+  for (let i = 0; i < arrows.length; i += 3) {
+    const [from, to, amount] = arrows.subarray(i, i + 3);
+    if (singledOut && to !== selected) continue;
+    const size = largest * (0.3 + 0.7 * Math.sqrt(amount)) * (singledOut ? 1.5 : 1);
+    const tip = along(at, from, to, 0.15 + 0.55 * progress);
+    context.fillStyle = theme.accent;
+    fillDart(context, tip, size);
+    const note = arrowNotes[i / 3];
+    if (note) {
+      const clear = 9 + (Math.abs(tip.dy) * context.measureText(note).width) / 2;
+      const place = along(at, from, to, 0.5, -clear);
+      haloText(context, theme, note, place.x, place.y);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+// Nodes, their marks and their names. `rows` lists the nodes in view, in drawing order.
+
+const FEW_NODES = 700;
+const NAMED_NODES = 160;
+const NOTED_NODES = 22;
+
+function disc(context, x, y, radius) {
+  context.beginPath();
+  context.arc(x, y, radius, 0, TAU);
+}
+
+function ring(context, at, row, gap, width, colour) {
+  disc(context, at.x[row], at.y[row], at.radius[row] + gap);
+  Object.assign(context, { lineWidth: width, strokeStyle: colour });
+  context.stroke();
+}
+
+function drawFewNodes(context, theme, at, panel, rows) {
+  const width = clamp(at.standard / 6, 1, 2.4);
+  for (const row of rows) {
+    const flags = panel.flags[row];
+    disc(context, at.x[row], at.y[row], at.radius[row]);
+    context.fillStyle = theme.palette[panel.places[row]] ?? theme.paper;
+    context.fill();
+    if (flags & RINGED) ring(context, at, row, 0, width + 0.4, theme.ink);
+    else ring(context, at, row, 0, at.standard > 4 ? 1 : 0.5, theme.edge);
+    if (flags & WRONG) ring(context, at, row, width + 0.6, width, theme.alarm);
+  }
+}
+
+// Thousands of canvas paths are too slow to play, so a crowd is painted straight into pixels.
+function drawCrowd(context, theme, at, panel, rows, scratch) {
+  const { width, height } = context.canvas, ratio = window.devicePixelRatio || 1;
+  if (scratch.image?.width !== width || scratch.image.height !== height) {
+    scratch.image = new ImageData(width, height);
+    scratch.canvas = new OffscreenCanvas(width, height);
+  }
+  const pixels = scratch.image.data.fill(0);
+  const paint = (x, y, radius, [red, green, blue]) => {
+    const bottom = Math.min(height - 1, y + radius), right = Math.min(width - 1, x + radius);
+    for (let v = Math.max(0, Math.floor(y - radius)); v <= bottom; v++) {
+      for (let u = Math.max(0, Math.floor(x - radius)); u <= right; u++) {
+        const dx = u + 0.5 - x, dy = v + 0.5 - y;
+        const cover = Math.min(1, radius + 0.5 - Math.sqrt(dx * dx + dy * dy));
+        if (cover <= 0) continue;
+        const i = 4 * (v * width + u);
+        const alpha = cover + (pixels[i + 3] / 255) * (1 - cover), share = cover / alpha;
+        pixels[i] += (red - pixels[i]) * share;
+        pixels[i + 1] += (green - pixels[i + 1]) * share;
+        pixels[i + 2] += (blue - pixels[i + 2]) * share;
+        pixels[i + 3] = 255 * alpha;
+      }
+    }
+  };
+  const [ink, alarm, edge] = [theme.dark ? "#ffffff" : "#111111", theme.alarm, theme.edge].map(channels);
+  const marked = rows.filter((row) => panel.flags[row] & (RINGED | WRONG));
+  for (const row of rows) {
+    const [x, y, radius] = [at.x[row] * ratio, at.y[row] * ratio, at.radius[row] * ratio];
+    if (radius > 3 * ratio) paint(x, y, radius + 0.6 * ratio, edge);
+    paint(x, y, radius, theme.channels[panel.places[row]] ?? edge);
+  }
+  for (const row of marked) {
+    const [x, y, radius] = [at.x[row] * ratio, at.y[row] * ratio, at.radius[row] * ratio];
+    paint(x, y, radius + (marked.length > FEW_NODES ? 0.5 : 1.1) * ratio, panel.flags[row] & WRONG ? alarm : ink);
+    paint(x, y, radius, theme.channels[panel.places[row]] ?? edge);
+  }
+  scratch.canvas.getContext("2d").putImageData(scratch.image, 0, 0);
+  context.drawImage(scratch.canvas, 0, 0, width / ratio, height / ratio);
+}
+
+function drawHalos(context, theme, at, panel, rows) {
+  const focused = rows.filter((row) => panel.flags[row] & FOCUS);
+  const reach = focused.length > 30 ? clamp(at.standard / 2, 1, 7) : 7;
+  Object.assign(context, { fillStyle: theme.accent, globalAlpha: 0.5 });
+  for (const row of focused.slice(0, 3000)) {
+    disc(context, at.x[row], at.y[row], at.radius[row] + reach);
+    context.fill();
+  }
+  context.globalAlpha = 1;
+}
+
+function drawNames(context, theme, at, panel, rows, names, noteOf) {
+  if (rows.length > NAMED_NODES || at.standard < 5.5) return;
+  Object.assign(context, { textAlign: "center", textBaseline: "middle" });
+  for (const row of rows) {
+    const radius = at.radius[row], size = clamp(radius * 0.95, 8.5, 14);
+    const name = names[row].length > 22 ? `${names[row].slice(0, 21)}…` : names[row];
+    let below = at.y[row] + radius + 10;
+    context.font = `500 ${size}px ${theme.font}`;
+    if (context.measureText(name).width <= 2 * radius + 1) {
+      const [red, green, blue] = theme.channels[panel.places[row]] ?? (theme.dark ? [0, 0, 0] : [255, 255, 255]);
+      context.fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue < 140 ? "#ffffff" : "#14181d";
+      context.fillText(name, at.x[row], at.y[row] + 0.5);
+    } else if (rows.length <= 60) {
+      context.font = `500 ${clamp(at.standard, 9, 12)}px ${theme.font}`;
+      haloText(context, theme, name, at.x[row], below);
+      below += 13;
+    }
+    if (rows.length <= NOTED_NODES && noteOf) {
+      context.font = `11.5px ${theme.font}`;
+      const colour = panel.flags[row] & WRONG ? theme.alarm : theme.faint;
+      haloText(context, theme, noteOf(row), at.x[row], below + 2, colour);
+    }
+  }
+}

@@ -1,0 +1,203 @@
+"""PageRank: rank flowing along the links until it settles."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import ipywidgets
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from graphstep.algorithms.pagerank import (
+    TOLERANCE,
+    pagerank_steps,
+    teleport_distribution,
+    transition_matrix,
+)
+from graphstep.graphs import AnyGraph
+from graphstep.widgets.colours import Continuous
+from graphstep.widgets.frames import Frame, Row, number
+from graphstep.widgets.learner import Learner
+from graphstep.widgets.stepper import Frames, Positions, Stepper
+from graphstep.widgets.trace import Entry
+
+MAX_FLOWING_LINKS = 400
+
+
+def pagerank(
+    G: AnyGraph,
+    beta: float = 0.85,
+    step: Callable[..., Any] | None = None,
+    *,
+    personalization: Mapping[Hashable, float] | None = None,
+    weight: str | None = None,
+    pos: Positions = None,
+) -> "PageRank":
+    """Step through PageRank, where `beta` is the chance of following a link.
+
+    `step(G, beta, ranks) -> dict` is your own version of one iteration, to be checked against the
+    reference. Surfers teleport to every node alike, or in proportion to `personalization`, and
+    always do so from a dead end. Edges count as 1 unless `weight` names an attribute.
+    """
+    return PageRank(G, beta, step, personalization, weight, pos)
+
+
+class PageRank(Stepper):
+    title = "PageRank"
+    log_metrics = True
+
+    def __init__(
+        self,
+        G: AnyGraph,
+        beta: float,
+        step: Callable[..., Any] | None,
+        personalization: Mapping[Hashable, float] | None,
+        weight: str | None,
+        pos: Positions,
+    ) -> None:
+        self.beta = beta
+        self.personalization = personalization
+        super().__init__(G, step, weight=weight, pos=pos)
+
+    @cached_property
+    def shares(self) -> sparse.csr_array:
+        return transition_matrix(self.graph)
+
+    @cached_property
+    def dead_ends(self) -> np.ndarray:
+        return np.flatnonzero(self.shares.sum(axis=1) == 0)
+
+    @cached_property
+    def trapped(self) -> np.ndarray:
+        """The rows in spider traps: groups that links lead into but never out of."""
+        _, group = connected_components(self.shares > 0, connection="strong")
+        sources, targets = (group[rows] for rows in self.shares.nonzero())
+        crossing = sources != targets
+        traps = np.setdiff1d(np.intersect1d(targets[crossing], sources), sources[crossing])
+        return np.flatnonzero(np.isin(group, traps))
+
+    @cached_property
+    def teleport(self) -> np.ndarray:
+        return teleport_distribution(self.graph, self.personalization)
+
+    @property
+    def marks(self) -> dict[str, str]:  # type: ignore[override]
+        marks = {
+            "arrows": ("rank that flows in", 0 < self.shares.nnz <= MAX_FLOWING_LINKS),
+            "ringed": ("dead end", self.dead_ends.size),
+            "focus": ("spider trap", self.trapped.size),
+        }
+        return {mark: text for mark, (text, shown) in marks.items() if shown}
+
+    def frames(self) -> Frames:
+        steps = pagerank_steps(self.graph, self.beta, personalization=self.personalization)
+        before = next(steps)
+        yield self._frame(before, f"Every node starts with 1/{len(before)} of the rank.")
+        count, change = 0, np.inf
+        for ranks in steps:
+            count, change = count + 1, np.abs(ranks - before).sum()
+            top = self.graph.nodes[ranks.argmax()]
+            frame = self._frame(ranks, f"Node {top} leads with {number(ranks.max())}.")
+            yield replace(frame, arrows=self._flow(before), metrics={"total change": change})
+            before = ranks
+        if change < TOLERANCE:
+            return f"Converged after {count:,} step{'s' * (count > 1)}."
+        return f"Did not converge in {count:,} steps. Lower β so that surfers teleport."
+
+    def scale(self) -> Continuous:
+        highest = max(entry.frame.values.max() for entry in self.trace.entries)
+        # A large graph's ranks are mostly tiny beside those of its few hubs.
+        return Continuous("rank", 0, highest, power=1 if len(self.graph) < 200 else 0.5, sized=True)
+
+    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+        if before is None:
+            return None
+        result = learner(self.graph.networkx, self.beta, self.graph.by_node(before.values))
+        yours = self._frame(learner.by_node(result, self.graph), frame.caption)
+        return replace(yours, data=learner.changed_its_input)
+
+    def hint(self, entry: Entry) -> str:
+        assert entry.yours and entry.before
+        yours, old, beta = entry.yours.values, entry.before.values, self.beta
+        arriving, stranded = old @ self.shares, old[self.dead_ends].sum() * self.teleport
+        slips = {
+            "The rank on dead ends is lost: their surfers should teleport.": (
+                beta * arriving + (1 - beta) * self.teleport
+            ),
+            "β is the chance of following a link, and 1 − β that of teleporting.": (
+                (1 - beta) * (arriving + stranded) + beta * self.teleport
+            ),
+            "The teleporting share, 1 − β, is missing.": beta * (arriving + stranded),
+            "The teleporting share, 1 − β, should be split between all the nodes.": (
+                beta * (arriving + stranded) + 1 - beta
+            ),
+            "Each link carries its source's rank divided by the source's degree.": (
+                beta * (old @ self.graph.adjacency + stranded) + (1 - beta) * self.teleport
+            ),
+            "Divide by the degree of the node that sends the rank, not the one that gets it.": (
+                beta * (self.shares @ old + stranded) + (1 - beta) * self.teleport
+            ),
+        }
+        for advice, result in slips.items():
+            if np.allclose(yours, result, rtol=1e-4, atol=0):
+                return advice
+        if entry.yours.data:
+            return "It changes `ranks` while still reading from it: build a new dict."
+        if not np.isclose(yours.sum(), 1, atol=1e-4):
+            return f"Your ranks add up to {number(yours.sum())}, not 1."
+        return ""
+
+    def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
+        rank = number(frame.values[row])
+        if before is None:
+            return [("start", f"1 / {len(self.graph)}", rank)]
+        beta, old = self.beta, before.values
+        links = self.graph.adjacency[:, [row]].tocoo()
+        out = self.graph.adjacency.sum(axis=1)
+        used = links.data > 0
+        sources, weights = links.row[used], links.data[used]
+        flows = beta * old[sources] * weights / out[sources]
+        rows: list[Row] = []
+        for at in np.argsort(-flows, kind="stable"):
+            source = sources[at]
+            times = "" if weights[at] == 1 else f" × {number(weights[at])}"
+            working = f"{number(beta)} × {number(old[source])}{times} / {number(out[source])}"
+            rows.append((f"from {self.graph.nodes[source]}", working, number(flows[at])))
+        landing = self.teleport[row]
+        share = f"× {number(landing)}" if self.personalization else f"/ {len(self.graph)}"
+        if self.dead_ends.size:
+            stranded = old[self.dead_ends].sum()
+            working = f"{number(beta)} × {number(stranded)} {share}"
+            rows.append(("from dead ends", working, number(beta * stranded * landing)))
+        rows.append(("teleport", f"(1 − {number(beta)}) {share}", number((1 - beta) * landing)))
+        return [*rows, ("new rank", "sum", rank)]
+
+    def controls(self) -> Sequence[ipywidgets.Widget]:
+        beta = ipywidgets.FloatSlider(
+            self.beta,
+            min=0,
+            max=1,
+            step=0.01,
+            description="β",
+            tooltip="The chance of following a link",
+            continuous_update=False,
+        )
+        beta.observe(self._set_beta, "value")
+        return [beta]
+
+    def _set_beta(self, change: Mapping[str, Any]) -> None:
+        self.beta = change["new"]
+        self.refresh()
+
+    def _frame(self, ranks: np.ndarray, caption: str) -> Frame:
+        return Frame(ranks, caption, ringed=self.dead_ends, focus=self.trapped)
+
+    def _flow(self, ranks: np.ndarray) -> np.ndarray:
+        if self.shares.nnz > MAX_FLOWING_LINKS:
+            return np.empty((0, 3))
+        links = self.shares.tocoo()
+        flows = ranks[links.row] * links.data
+        amounts = self.beta * flows / flows.max(initial=1e-12)
+        return np.column_stack([links.row, links.col, amounts])[amounts > 0]
