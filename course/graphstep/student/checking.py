@@ -1,0 +1,125 @@
+"""`graphstep check`: run the visible tests as the grader will, from a fresh kernel."""
+
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from graphgrade.execution import Job, Outcome, Reason, run_portably
+from graphgrade.repair import Repaired, repair
+from graphgrade.repair.template import grade_id
+from graphstep.student import history, release
+from graphstep.student.finding import Found, Work, find, resolve
+from graphstep.student.folder import CourseFolder, StudentError
+from graphstep.student.report import Exercise, Report, Status, Verdict, console
+
+MESSAGE_LINES = 8
+MESSAGE_WIDTH = 300
+
+
+def check(*notebooks: str | Path) -> Verdict:
+    """Check notebooks, folders or assignments as last saved; by default, the current folder.
+
+    The result is true if every visible test passes.
+    """
+    if being_graded():
+        return Verdict(True)
+    parts = [find(resolve(target)) for target in notebooks or ["."]]
+    work = {work.path: work for part in parts for work in part.work}
+    return check_found(Found([*work.values()], [p for part in parts for p in part.problems]))
+
+
+def being_graded() -> bool:
+    """Whether this process is itself running a notebook for a check or for the grader."""
+    return "NBGRADER_EXECUTION" in os.environ
+
+
+def check_found(found: Found) -> Verdict:
+    out = console()
+    graded = [work for work in found.work if work.template.has_marks]
+    passed = not found.problems
+    if graded:
+        what = graded[0].path.name if len(graded) == 1 else f"{len(graded)} notebooks"
+        out.print(f"Running {what}, as last saved, from a fresh kernel...", style="dim")
+    elif passed:
+        out.print("Nothing here is graded, so there is nothing to check.")
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        for work, report in zip(graded, pool.map(_run, graded), strict=True):
+            out.print(report)
+            passed &= report.passed
+            history.save(work, report.passing)
+    for problem in found.problems:
+        out.print(problem, style="red")
+    return Verdict(passed)
+
+
+def _run(work: Work) -> Report:
+    repaired = repair(work.notebook, work.template)
+    job = Job(work.path.name, repaired.notebook, work.template.master)
+    outcome = run_portably(job, folder=work.path.parent)
+    if outcome.error:
+        raise StudentError(f"{work.path.name} could not be run: {outcome.error}")
+    notes = [*_errors_outside_tests(outcome), *outcome.notes, *outcome.flags]
+    notes += [f"For this run, as for grading: {note}." for note in repaired.notes]
+    if _is_outdated(work):
+        notes.append("This notebook has been corrected. Close it and run `graphstep init`.")
+    return Report(work.path, _exercises(work, repaired, outcome), notes)
+
+
+def exercise_of(test: str) -> str:
+    return re.sub(r"-test(-\d+)?$", "", test)
+
+
+def _exercises(work: Work, repaired: Repaired, outcome: Outcome) -> list[Exercise]:
+    """One row an exercise, which shows its first failure."""
+    cells = {grade_id(cell): cell for cell in outcome.notebook.cells}
+    rows: dict[str, Exercise] = {}
+    for slot in work.template.slots:
+        if not slot.grade_id or not (slot.is_test or (slot.is_manual and slot.is_answer)):
+            continue
+        name = exercise_of(slot.grade_id) if slot.is_test else slot.grade_id
+        row = rows.setdefault(name if slot.is_test else f"written {name}", Exercise(name))
+        row.points += slot.cell.metadata.nbgrader.get("points", 0)
+        if slot.is_manual:
+            blank = slot.grade_id in repaired.unanswered
+            row.status = Status.UNANSWERED if blank else Status.ANSWERED
+        elif row.status is Status.PASSED:
+            reason = outcome.tests[slot.grade_id].reason
+            if reason is Reason.NOT_WRITTEN:
+                row.status = Status.NOT_WRITTEN
+            elif reason is not Reason.PASSED:
+                row.status = Status.FAILED
+                explained = reason in (Reason.FAILED, Reason.ERROR)
+                row.message = (
+                    explained and _error(cells[slot.grade_id])
+                ) or f"{reason}".capitalize()
+    return list(rows.values())
+
+
+def _errors_outside_tests(outcome: Outcome) -> list[str]:
+    notes = []
+    for cell in outcome.notebook.cells:
+        error = _error(cell)
+        if error and grade_id(cell) not in outcome.tests and error != "NotImplementedError":
+            opening = cell.source.strip().partition("\n")[0][:60]
+            notes.append(f"The cell that begins `{opening}` stopped: {error}")
+    return notes
+
+
+def _error(cell: NotebookNode) -> str:
+    """The short message of the error that a cell ended in, if it did."""
+    for output in cell.get("outputs", []):
+        if output.output_type == "error":
+            named = [] if output.ename == "CheckFailed" else [output.ename]
+            lines = ": ".join(filter(None, [*named, output.evalue])).splitlines()
+            return "\n".join(line[:MESSAGE_WIDTH] for line in lines[:MESSAGE_LINES])
+    return ""
+
+
+def _is_outdated(work: Work) -> bool:
+    course = CourseFolder.around(work.path)
+    if course is None or not (record := course.as_handed_out(work.released_name)).exists():
+        return False
+    return record.read_bytes() != (release.RELEASE / work.released_name).read_bytes()

@@ -1,0 +1,36 @@
+"""`graphstep start`: JupyterLab, set up for a student."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+from graphstep.student.folder import CourseFolder
+from graphstep.student.release import FRONT_PAGE
+
+# Turns off nbgrader's tabs, news and update checks for this server alone.
+CONFIG = Path(__file__).with_name("lab_config")
+
+
+def open_lab(course: CourseFolder, options: list[str]) -> None:
+    """Serve the course folder until the student quits."""
+    _prepend("JUPYTER_CONFIG_PATH", CONFIG)
+    # Another install's kernel, also called python3, would not have graphstep.
+    _prepend("JUPYTER_PATH", Path(sys.prefix, "share", "jupyter"))
+    _prepend("PATH", Path(sysconfig.get_path("scripts")))
+    print("Opening JupyterLab. Leave this window open while you work; Ctrl+C ends it.", flush=True)
+
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance(
+        argv=[
+            f"--ServerApp.root_dir={course.root}",
+            f"--LabApp.default_url=/lab/tree/{FRONT_PAGE.name}",
+            f"--LabApp.workspaces_dir={course.state / 'workspaces'}",
+            *options,
+        ]
+    )
+
+
+def _prepend(variable: str, folder: Path) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))

@@ -1,0 +1,62 @@
+"""`graphstep submit`: check an assignment and pack it as `graphgrade collect` expects."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from graphgrade.collect.archives import SUBMISSION_LIMIT
+from graphstep.student import release
+from graphstep.student.checking import being_graded, check_found
+from graphstep.student.finding import assignment_of, find_in, resolve
+from graphstep.student.folder import StudentError, shown, write_whole
+from graphstep.student.report import Verdict, console
+
+
+def submit(assignment: str | Path = ".") -> Verdict:
+    """Check an assignment as last saved, and pack it into a zip even if a check fails.
+
+    The result is true if every visible test passes.
+    """
+    if being_graded():
+        return Verdict(True)
+    target = resolve(assignment)
+    folder = target.parent if target.is_file() else target
+    name = assignment_of(folder)
+    files = {path: file for path, file in release.files_in(folder).items() if path != f"{name}.zip"}
+    _refuse_oversized(folder, files)
+    found = find_in(folder, name)
+    if not any(work.template.has_marks for work in found.work):
+        raise StudentError(" ".join(["There is no graded notebook to hand in.", *found.problems]))
+
+    # Packed first, so that the zip holds what was checked and nothing that the run writes.
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path, file in files.items():
+            archive.write(file, f"{name}/{path}")
+    out = console()
+    try:
+        verdict = check_found(found)
+    except StudentError as error:
+        out.print(str(error), style="red")
+        verdict = Verdict(False)
+    destination = folder.parent / f"{name}.zip"
+    write_whole(destination, packed.getvalue())
+
+    out.print()
+    if not verdict:
+        out.print("Not every check passes, but your work is packed all the same.", style="yellow")
+    listed = ", ".join([*files][:8]) + ", ..." * (len(files) > 8)
+    out.print(f"Packed {listed} into {shown(destination)}", style="bold", soft_wrap=True)
+    out.print("Nothing has been sent: upload this file where your course collects work.")
+    return verdict
+
+
+def _refuse_oversized(folder: Path, files: dict[str, Path]) -> None:
+    sizes = {name: file.stat().st_size for name, file in files.items()}
+    megabytes, limit = sum(sizes.values()) / 1e6, SUBMISSION_LIMIT
+    if len(sizes) > limit.files or megabytes > limit.megabytes:
+        raise StudentError(
+            f"{shown(folder)} holds {len(sizes):,} files and {megabytes:,.0f} MB, but a submission "
+            f"may hold {limit.files:,} files and {limit.megabytes} MB. Move out what is not "
+            f"needed; the largest file is {max(sizes, key=sizes.__getitem__)}."
+        )
