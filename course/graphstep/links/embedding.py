@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphstep.links.edges import Graph
+from graphstep.graphs import AnyGraph
 from graphstep.links.walks import Walker, require_positive
 
 SWEEPS = 100
@@ -26,7 +26,7 @@ LEARNING_RATE = 0.5
 
 
 def node2vec(
-    graph: Graph,
+    graph: AnyGraph,
     *,
     dimensions: int = 128,
     walks: int = 10,

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphstep.links.edges import Graph, numbered_edges
+from graphstep.graphs import AnyGraph, indexed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +66,9 @@ class EdgeSplit:
         return f"EdgeSplit(train: {self.train.size(1):,} edges, val: {self.val}, test: {self.test})"
 
 
-def split_edges(graph: Graph, *, val: float = 0.05, test: float = 0.1, seed: int = 0) -> EdgeSplit:
+def split_edges(
+    graph: AnyGraph, *, val: float = 0.05, test: float = 0.1, seed: int = 0
+) -> EdgeSplit:
     """Hold out the shares `val` and `test` of the edges, each with as many true non-edges.
 
     The graph is read as undirected, without self-loops, and shares are rounded down. No pair is in
@@ -80,7 +82,9 @@ def split_edges(graph: Graph, *, val: float = 0.05, test: float = 0.1, seed: int
             "val and test are shares of the edges, at least 0 and together below 1, "
             f"but found val={val} and test={test}."
         )
-    nodes, edges = numbered_edges(graph)
+    whole = indexed(graph, limited=False)
+    ends = np.array(whole.links.sorted_indices().nonzero(), dtype=np.int64)
+    nodes, edges = whole.nodes, ends[:, ends[0] < ends[1]]
     num_edges = edges.shape[1]
     num_test, num_val = _count("test", test, num_edges), _count("val", val, num_edges)
     num_hidden = num_test + num_val
@@ -106,7 +110,10 @@ def _count(name: str, share: float, num_edges: int) -> int:
 
 
 def _non_edges(n: int, edges: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """A uniform sample of distinct non-edges, found by rank so that density costs nothing."""
+    """A uniform sample of distinct non-edges, found by rank so that density costs nothing.
+
+    `edges` has each edge once, as sorted columns (i, j) with i < j.
+    """
     available = n * (n - 1) // 2 - edges.shape[1]
     if count > available:
         raise ValueError(

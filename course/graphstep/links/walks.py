@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphstep.links.edges import Graph, numbered_edges
+from graphstep.graphs import AnyGraph, indexed
 
 # A step takes up to max(q, 1 / q) tries. Published settings lie between 1/4 and 4.
 MAX_BIAS = 100
@@ -13,18 +13,21 @@ MAX_BIAS = 100
 class Walker:
     """Walks on one graph. It keeps only the edge list: no table for each pair of edges."""
 
-    def __init__(self, graph: Graph, p: float, q: float, rng: np.random.Generator) -> None:
+    def __init__(self, graph: AnyGraph, p: float, q: float, rng: np.random.Generator) -> None:
         if not (0 < p < np.inf and 1 / MAX_BIAS <= q <= MAX_BIAS):
             raise ValueError(
                 f"p should be above 0 and q between {1 / MAX_BIAS} and {MAX_BIAS}, "
                 f"but found p={p} and q={q}."
             )
-        nodes, (low, high) = numbered_edges(graph)
-        self.n, self.p, self.q, self.rng = len(nodes), p, q, rng
-        self.keys = np.sort(np.concatenate([low * self.n + high, high * self.n + low]))
-        sources, self.neighbours = np.divmod(self.keys, self.n)
-        self.degree = np.bincount(sources, minlength=self.n)
-        self.first = np.cumsum(self.degree) - self.degree
+        links = indexed(graph, limited=False).links.sorted_indices()
+        self.n, self.p, self.q, self.rng = links.shape[0], p, q, rng
+        self.neighbours, self.first, self.degree = (
+            links.indices,
+            links.indptr,
+            np.diff(links.indptr),
+        )
+        # One sorted number for each edge, to look many edges up at once.
+        self.keys = np.repeat(np.arange(self.n), self.degree) * self.n + self.neighbours
 
     def walks(self, length: int) -> np.ndarray:
         """One walk from every node that has a neighbour, a row each."""
@@ -72,7 +75,7 @@ def require_positive(**counts: int) -> None:
 
 
 def random_walks(
-    graph: Graph, *, walks: int = 10, length: int = 80, p: float = 1, q: float = 1, seed: int = 0
+    graph: AnyGraph, *, walks: int = 10, length: int = 80, p: float = 1, q: float = 1, seed: int = 0
 ) -> Tensor:
     """`walks` walks of `length` nodes from each node that has a neighbour, a row each.
 
