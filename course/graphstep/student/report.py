@@ -65,14 +65,15 @@ class Report:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         table.add_column("Exercise", overflow="fold")
         table.add_column("Points", justify="right")
-        table.add_column("Result", overflow="fold")
+        table.add_column("Result", no_wrap=True)
         for exercise in self.exercises:
             result = Text.assemble(exercise.status.value)
-            if exercise.message:
-                result.append(f"  {exercise.message}")
             table.add_row(Text(exercise.name), f"{exercise.points:g}", result)
         yield table
         yield Text()
+        for exercise in self.exercises:
+            if exercise.status is Status.FAILED:
+                yield Text.assemble((f"✗ {exercise.name}: ", "red"), exercise.message, "\n")
         yield from map(Text, self.notes)
         if blank := self.named(Status.UNANSWERED):
             yield Text(f"Written questions with no answer yet: {', '.join(blank)}.", "yellow")

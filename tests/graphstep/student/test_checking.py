@@ -1,0 +1,147 @@
+import re
+import shutil
+import zipfile
+
+import pytest
+from nbformat import v4
+
+import graphstep as package
+from graphgrade.collect.archives import Limit
+from graphstep.student import submitting
+from tests.graphgrade.helpers import RIGHT, cell_named, snapshot
+from tests.graphstep.student.helpers import answer, editing, graphstep, lesson, publish, retype
+
+DOUBLE = "def double(x):\n    return 2 * x"
+
+
+def table(output):
+    rows = re.findall(r"(?m)^(\w+) +(\d+) +[✓✗○] (.*?) *$", output)
+    return {name: (int(points), result) for name, points, result in rows}
+
+
+def test_right_answers_pass_and_a_blank_written_question_is_pointed_out(course):
+    answer(course / "ps1/hw1.ipynb", add=RIGHT["add"], mean=RIGHT["mean"])
+    before = snapshot(course / "ps1")
+    output = graphstep("check", "ps1")
+    assert table(output) == {"add": (3, "passes"), "mean": (3, "passes"), "why": (4, "unanswered")}
+    assert "no answer yet: why" in output
+    assert snapshot(course / "ps1") == before
+
+
+def test_tests_are_restored_before_they_are_run(course):
+    with editing(course / "ps1/hw1.ipynb") as nb:
+        retype(nb, add="def add(a, b):\n    return 0", why="Because.", **{"add-test": "pass"})
+        nb.cells.remove(cell_named(nb, "mean-test"))
+    output = graphstep("check", course / "ps1/hw1.ipynb", status=1)
+    assert table(output) == {
+        "add": (3, "fails"),
+        "mean": (3, "not written"),
+        "why": (4, "answered"),
+    }
+    assert "✗ add: AssertionError: One and two make [three]." in output
+    assert "restored: add-test" in output
+    assert "restored: mean-test" in output
+
+
+def test_leftover_state_and_a_broken_answer_cell_are_caught(course):
+    answer(course / "ps1/hw1.ipynb", add="def add(a, b):\n    return gone", mean="def mean(:")
+    output = graphstep("check", "hw1", status=1)
+    assert "✗ add: NameError: name 'gone' is not defined" in output
+    assert "`def mean(:` stopped: SyntaxError" in output
+
+
+def test_a_failed_check_is_shown_in_its_own_words(course):
+    test = "from graphstep import checks\nchecks.call(add, 1, 2).equals(3)"
+    publish("ps1/hw1.ipynb", retype(lesson(), **{"add-test": test}))
+    answer(course / "ps1/hw1.ipynb", add="def add(a, b):\n    return 12")
+    output = graphstep("check", "ps1", status=1)
+    assert re.search(r"expected +3 *\n +found +12", output)
+    assert "has been corrected" in output
+
+
+def test_demonstrations_are_skipped_as_the_grader_skips_them(course):
+    nb = retype(lesson(), **{"demo-6": "open('ran', 'w').close()"})
+    cell_named(nb, "demo-6").metadata.tags = ["demo"]
+    publish("ps1/hw1.ipynb", nb)
+    graphstep("init")
+    graphstep("check", "ps1", status=1)
+    assert not (course / "ps1/ran").exists()
+
+
+def test_a_renamed_notebook_outside_the_course_is_recognised(course, tmp_path):
+    answer(course / "ps2/part.ipynb", double=DOUBLE)
+    copy = shutil.copy(course / "ps2/part.ipynb", tmp_path / "final (1).ipynb")
+    assert table(graphstep("check", copy)) == {"double": (1, "passes")}
+
+
+def test_the_whole_course_is_checked_and_a_missing_notebook_fails(course, monkeypatch):
+    answer(course / "ps2/part.ipynb", double=DOUBLE)
+    (course / "ps1/hw1.ipynb").unlink()
+    monkeypatch.chdir(course)
+    output = graphstep("check", status=1)
+    assert table(output) == {"double": (1, "passes")}
+    assert "hw1 is not graded" in output
+
+
+def test_what_cannot_be_checked_is_explained(course):
+    assert "assignments are tutorials, ps1, ps2" in graphstep("check", "ps9", status=1)
+    assert "nothing to check" in graphstep("check", "tutorials")
+    assert "no graded notebook" in graphstep("submit", "tutorials", status=1)
+    (course / "ps1/hw1.ipynb").write_text('{"cells": [')
+    assert "cut short" in graphstep("check", course / "ps1/hw1.ipynb", status=1)
+    assert "cut short" in graphstep("submit", "ps1", status=1)
+    assert not list(course.glob("*.zip"))
+
+
+def test_cells_that_check_and_submit_do_not_recurse(course, monkeypatch, capsys):
+    with editing(course / "ps2/part.ipynb") as nb:
+        calls = "import graphstep\ngraphstep.check()\ngraphstep.submit('ps2')\ngraphstep.progress()"
+        retype(nb, double=DOUBLE).cells.insert(0, v4.new_code_cell(calls))
+    monkeypatch.chdir(course / "ps2")
+    assert package.check()
+    assert "stopped" not in capsys.readouterr().out
+    assert not (course / "ps2.zip").exists()
+
+
+def test_submit_packs_failing_work_with_its_files(course, monkeypatch):
+    for name in ("data/노트.txt", ".ipynb_checkpoints/hw1.ipynb", "__pycache__/a.pyc", ".env"):
+        (course / "ps1" / name).parent.mkdir(exist_ok=True)
+        (course / "ps1" / name).write_text("x")
+    monkeypatch.chdir(course / "ps1")
+    assert "packed all the same" in graphstep("submit", "ps1")
+    with zipfile.ZipFile(course / "ps1.zip") as archive:
+        assert archive.namelist() == ["ps1/data/노트.txt", "ps1/hw1.ipynb"]
+        assert archive.read("ps1/hw1.ipynb") == (course / "ps1/hw1.ipynb").read_bytes()
+
+
+def test_submit_refuses_what_collect_would(course, monkeypatch):
+    monkeypatch.setattr(submitting, "SUBMISSION_LIMIT", Limit(megabytes=1, files=9))
+    (course / "ps1/model.pt").write_bytes(bytes(1_000_000))
+    assert "largest file is model.pt" in graphstep("submit", "ps1", status=1)
+
+
+def test_progress_follows_the_saved_work_and_the_last_check(course, monkeypatch):
+    def rows():
+        return [(row.name, row.so_far, row.last_check) for row in package.progress().rows]
+
+    monkeypatch.chdir(course)
+    answer(course / "ps1/hw1.ipynb", add=RIGHT["add"])
+    (course / "ps2/part.ipynb").write_text("broken")
+    with editing(course / "tutorials/reading.ipynb") as nb:
+        nb.cells[1].execution_count = 1
+    assert rows() == [
+        ("tutorials/reading", "1 of 1 cells run", ""),
+        ("ps1/hw1", "1 of 3 answers written", "not checked yet"),
+        ("ps2/part", "missing or unreadable", ""),
+    ]
+    assert not package.check("ps1")
+    assert rows()[1][2] == "1 of 2 exercises pass"
+    answer(course / "ps1/hw1.ipynb", mean=RIGHT["mean"])
+    assert rows()[1][1:] == ("2 of 3 answers written", "1 of 2 exercises pass, edited since")
+    (course / "ps1/hw1.ipynb").rename(course / "ps1/my #1.ipynb")
+    assert '<a href="ps1/my%20%231.ipynb">' in package.progress()._repr_html_()
+
+
+def test_progress_needs_a_course_folder(released):
+    with pytest.raises(Exception, match="graphstep init"):
+        package.progress()
