@@ -1,0 +1,87 @@
+"""The notebook's working folder, and which of its files an `import` may find."""
+
+import os
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, all_suffixes
+from pathlib import Path, PurePosixPath
+from types import ModuleType
+
+
+def module_of(path: str) -> str | None:
+    """The top-level module that the file at this relative path is a part of, if any."""
+    if path.endswith(tuple(all_suffixes())):
+        return PurePosixPath(path).parts[0].partition(".")[0]
+    return None
+
+
+def merge_files(instructor: Mapping[str, bytes], student: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Every file of the instructor's, and the student's that stand in the way of none of them."""
+    given = {PurePosixPath(name) for name in instructor}
+    folders = {folder for path in given for folder in path.parents}
+    modules = {path.with_suffix("") for path in given if path.suffix == ".py"}
+
+    def harmless(path: PurePosixPath) -> bool:
+        if path in folders or given & {path, *path.parents} or "__pycache__" in path.parts:
+            return False
+        if path.is_absolute() or ".." in path.parts:
+            return False
+        module = path.with_name(path.name.partition(".")[0] or path.name)
+        return not (module_of(str(path)) and modules & {module, *path.parents})
+
+    kept = {name: content for name, content in student.items() if harmless(PurePosixPath(name))}
+    return kept | dict(instructor)
+
+
+def write_files(files: Mapping[str, bytes]) -> None:
+    """Fill the current folder."""
+    for name, content in files.items():
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+class FolderImports:
+    """Makes the folder importable without letting a submitted file replace a library.
+
+    The folder comes last on the path. Only the modules in `first` win over an installed
+    package, as they would in Jupyter. `on_given` sees each of the instructor's modules as
+    soon as it has loaded, before an answer can change it.
+    """
+
+    def __init__(
+        self, first: Collection[str], given: Collection[str], on_given: Callable[[ModuleType], None]
+    ) -> None:
+        self._folder = os.fspath(Path.cwd())
+        self._first = set(first) - sys.stdlib_module_names
+        self._given = given
+        self._on_given = on_given
+
+    def install(self) -> None:
+        """Take effect in this process."""
+        for name in self._first & set(self._given):
+            sys.modules.pop(name, None)
+        sys.path.append(self._folder)
+        sys.meta_path.insert(0, self)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name not in self._first:
+            return None
+        spec = PathFinder.find_spec(name, [self._folder])
+        if spec is None or spec.origin is None:  # a bare folder never beats a package
+            return None
+        if name in self._given and spec.origin.endswith(".py"):
+            spec.loader = _ReportingLoader(name, spec.origin, self._on_given)
+        return spec
+
+
+class _ReportingLoader(SourceFileLoader):
+    def __init__(self, name: str, path: str, report: Callable[[ModuleType], None]) -> None:
+        super().__init__(name, path)
+        self._report = report
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        self._report(module)

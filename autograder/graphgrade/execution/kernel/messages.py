@@ -1,0 +1,57 @@
+"""What the grader and a kernel say to each other.
+
+Requests are pickled. Replies are JSON, one to a line, since they come from a process that
+has run a submission.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from graphgrade.execution.jobs import Limits, Reason
+from graphgrade.execution.names import Expectations
+
+
+@dataclass
+class Setup:
+    """The first request: the working folder's files, and what to expect of names."""
+
+    files: dict[str, bytes]
+    given_modules: set[str]
+    local_modules: set[str]
+    expected: Expectations
+    limits: Limits
+
+
+@dataclass
+class Cell:
+    """A request to run one cell. A kernel learns of a test only when its turn comes."""
+
+    source: str
+    instructors: bool
+    characters: int
+    rich_characters: int
+
+
+@dataclass
+class Reply:
+    """What happened in a cell. `claim` is set only if an instructor's cell ran to its end."""
+
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    claim: bool | float | None = None
+    reason: Reason | None = None
+    failed_line: int | None = None
+    output_cut: bool = False
+    tried_to_install: bool = False
+    needs_restart: bool = False
+    changed: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.reason = None if self.reason is None else Reason(self.reason)
+        well_formed = (
+            isinstance(self.outputs, list)
+            and isinstance(self.changed, list)
+            and isinstance(self.claim, bool | float | None)
+            and isinstance(self.failed_line, int | None)
+        )
+        if not well_formed:
+            raise ValueError("not a kernel's reply")

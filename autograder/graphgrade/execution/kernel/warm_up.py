@@ -1,0 +1,49 @@
+"""Do once, before forking, the set-up that libraries put off until their first use."""
+
+import io
+import random
+import sys
+from contextlib import suppress
+
+
+def _torch_optimiser() -> None:
+    import torch
+
+    weight = torch.ones(2, requires_grad=True)
+    optimiser = torch.optim.Adam([weight])  # the first optimiser imports torch._dynamo
+    optimiser.zero_grad()
+    weight.sum().backward()
+    optimiser.step()
+
+
+def _figure() -> None:
+    from matplotlib import pyplot
+
+    figure, axes = pyplot.subplots()
+    axes.plot([0, 1])
+    figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
+    pyplot.close(figure)
+
+
+def _sparse_matrices() -> None:
+    import scipy.sparse  # noqa: F401
+
+
+WARM_UPS = {"torch": _torch_optimiser, "matplotlib.pyplot": _figure, "networkx": _sparse_matrices}
+
+
+def warm_up() -> None:
+    """Use each library that is loaded once."""
+    for module, use in WARM_UPS.items():
+        if module in sys.modules:
+            with suppress(Exception):  # only speed depends on it
+                use()
+
+
+def reseed() -> None:
+    """Give this process random numbers of its own, as a fresh kernel has."""
+    random.seed()
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.seed()

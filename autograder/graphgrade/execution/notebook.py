@@ -1,0 +1,183 @@
+"""Run one notebook cell by cell, starting again without any cell that takes its kernel down."""
+
+from __future__ import annotations
+
+import copy
+import json
+import re
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from graphgrade.execution import inert, scoring
+from graphgrade.execution.jobs import MB, Job, Outcome, Reason
+from graphgrade.execution.kernel.folder import merge_files, module_of
+from graphgrade.execution.kernel.messages import Cell, Reply, Setup
+from graphgrade.execution.names import expectations, is_answer, is_locked, is_test, names_in
+from graphgrade.execution.processes import KernelProcess, RunFailed
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+START_SECONDS = 300
+# On a replay, a cell that ran out of time gets long enough to make its definitions again.
+REPLAY_SECONDS = 2
+# Once the notebook's output limit is used up, each cell can still show this much.
+LAST_CHARACTERS = 2000
+STOPPED = {
+    Reason.INPUT: "asked for keyboard input, and nobody is there to type",
+    Reason.CRASHED: "ended the Python process",
+    Reason.CELL_TIME: "was stopped at the time limit of {cell_seconds:g} s for a cell",
+    Reason.NOTEBOOK_TIME: (
+        "was stopped at the time limit of {notebook_seconds:g} s for a notebook; "
+        "the cells below it did not run"
+    ),
+    Reason.MEMORY: "was stopped at the memory limit of {memory_mb:g} MB",
+    Reason.DISK: "was stopped at the disk limit of {disk_mb:g} MB",
+    Reason.FILE_SIZE: "was stopped at the file size limit of {file_mb:g} MB",
+    Reason.PROCESSES: "was stopped at the limit of {processes} processes and threads",
+}
+OUTPUT_CUT = (
+    "had its output cut at the output limit of {cell_output_characters:,} characters a cell "
+    "and {notebook_output_mb:g} MB a notebook"
+)
+
+StartKernel = Callable[[Setup], KernelProcess]
+
+
+def run_notebook(job: Job, start_kernel: StartKernel) -> Outcome:
+    """Run and score a job."""
+    try:
+        return _outcome(job, _Run(job, start_kernel).replies())
+    except RunFailed as error:
+        return not_run(job, str(error))
+
+
+def not_run(job: Job, cause: str) -> Outcome:
+    """The outcome of a job that the grader failed to run."""
+    notebook = _outcome(job, {}).notebook
+    return Outcome(job.key, notebook, {}, error=f"The notebook could not be run: {cause}")
+
+
+def _setup(job: Job) -> Setup:
+    expected = expectations(job.master)
+    given = {module for name in job.instructor_files if (module := module_of(name))}
+    relied_on = {name.partition(".")[0] for name in expected.libraries}
+    own = {module_of(name) for name in job.student_files} - relied_on
+    imported = {
+        module.partition(".")[0]
+        for cell in job.notebook.cells
+        if own and cell.cell_type == "code"
+        for module in names_in(cell.source).modules
+    }
+    files = merge_files(job.instructor_files, job.student_files)
+    return Setup(files, given, given | (imported & own), expected, job.limits)
+
+
+class _Run:
+    """One notebook's way through as many kernels as it takes."""
+
+    def __init__(self, job: Job, start_kernel: StartKernel) -> None:
+        self._limits = job.limits
+        self._start_kernel = start_kernel
+        self._setup = _setup(job)
+        self._given = {cell.source for cell in job.master.cells if not is_answer(cell)}
+        self._cells = {
+            index: cell
+            for index, cell in enumerate(job.notebook.cells)
+            if cell.cell_type == "code" and (is_test(cell) or _should_run(cell))
+        }
+        self._replies: dict[int, Reply] = {}
+        self._seconds_left = self._limits.notebook_seconds
+        self._output_left = int(self._limits.notebook_output_mb * MB)
+
+    def replies(self) -> dict[int, Reply]:
+        """What each cell did the first time it ran, by its index."""
+        while len(self._replies) < len(self._cells) and self._seconds_left > 0:
+            kernel = self._start_kernel(self._setup)
+            try:
+                if kernel.ask(self._setup, START_SECONDS, MB).reason:
+                    raise RunFailed("its kernel stopped before the first cell")
+                self._run_in(kernel)
+            finally:
+                kernel.close()
+        return self._replies
+
+    def _run_in(self, kernel: KernelProcess) -> None:
+        for index, cell in self._cells.items():
+            earlier = self._replies.get(index)
+            if earlier and earlier.needs_restart:
+                continue
+            overran = earlier is not None and earlier.reason is Reason.CELL_TIME
+            allowed = self._limits.cell_seconds
+            reply = self._ask(kernel, cell, min(allowed, REPLAY_SECONDS) if overran else allowed)
+            if earlier is None:
+                self._replies[index] = reply
+                self._output_left -= len(json.dumps(reply.outputs))
+            elif reply.needs_restart:
+                earlier.needs_restart = True
+            if self._seconds_left <= 0:
+                self._out_of_time(reply)
+            if reply.needs_restart or self._seconds_left <= 0:
+                return
+
+    def _ask(self, kernel: KernelProcess, cell: NotebookNode, seconds: float) -> Reply:
+        room = max(self._output_left, LAST_CHARACTERS)
+        instructors = is_locked(cell) or (not is_answer(cell) and cell.source in self._given)
+        characters = min(self._limits.cell_output_characters, room)
+        request = Cell(cell.source, instructors, characters, room)
+        kernel.seconds = 0
+        # JSON takes up to 12 bytes for a character.
+        reply = kernel.ask(request, min(seconds, self._seconds_left), 12 * (characters + room) + MB)
+        self._seconds_left -= kernel.seconds
+        return reply
+
+    def _out_of_time(self, last: Reply) -> None:
+        """Name the notebook's limit on the first cell that it cost."""
+        if last.reason is Reason.CELL_TIME and any(last is r for r in self._replies.values()):
+            last.reason = Reason.NOTEBOOK_TIME
+        elif waiting := self._cells.keys() - self._replies.keys():
+            self._replies[min(waiting)] = Reply(reason=Reason.NOTEBOOK_TIME)
+
+
+def _should_run(cell: NotebookNode) -> bool:
+    tags = cell.metadata.get("tags")
+    return bool(cell.source.strip()) and not (isinstance(tags, list) and "skip-execution" in tags)
+
+
+def _outcome(job: Job, replies: dict[int, Reply]) -> Outcome:
+    from nbformat import from_dict
+
+    outcome = Outcome(job.key, copy.deepcopy(job.notebook), {})
+    limits, count = asdict(job.limits), 0
+    for index, cell in enumerate(outcome.notebook.cells):
+        if cell.cell_type != "code":
+            continue
+        about = cell.metadata.get("nbgrader", {})
+        name = f"Cell {index + 1}" + (f" ({about['grade_id']})" if "grade_id" in about else "")
+        count += index in replies
+        cell.execution_count = count if index in replies else None
+        reply = replies.get(index, Reply())
+        outputs = inert.outputs(reply.outputs, cell.execution_count)
+        if reply.reason in STOPPED:
+            note = f"{name} {STOPPED[reply.reason].format(**limits)}."
+            outcome.notes.append(note)
+            outputs.append(inert.error_output("Stopped", note, [note]))
+        cell.outputs = [from_dict(output) for output in outputs]
+        if reply.output_cut:
+            outcome.notes.append(f"{name} {OUTPUT_CUT.format(**limits)}.")
+        if reply.tried_to_install:
+            outcome.notes.append(f"{name} tried to install software, which was skipped.")
+        if is_test(cell):
+            points = float(about["points"])
+            evidence = replies.get(index, Reply(reason=Reason.NOTEBOOK_TIME))
+            outcome.tests[about["grade_id"]] = scoring.score(evidence, points)
+            if scoring.claims_too_much(reply, points):
+                outcome.flags.append(f"{name} ended in a number above its points, and got 0.")
+
+    changed = sorted({str(name) for reply in replies.values() for name in reply.changed})
+    if changed:
+        listed = ", ".join(re.sub(r"[^\w.\[\]']", "", name)[:80] for name in changed[:10])
+        outcome.flags.append(f"The notebook replaces what the tests rely on: {listed}.")
+    inert.make_text_inert(outcome.notebook, job.master)
+    return outcome

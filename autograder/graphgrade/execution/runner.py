@@ -1,0 +1,126 @@
+"""The ways to run jobs: on this machine's cores, on a Dask cluster, or one in a plain process."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+from graphgrade.errors import GraphgradeError
+from graphgrade.execution.forking import Settings
+from graphgrade.execution.jobs import Job, Outcome
+from graphgrade.execution.machine import Machine
+from graphgrade.execution.notebook import run_notebook
+from graphgrade.execution.processes import PlainKernel
+
+
+class Pool(Protocol):
+    """Somewhere that runs jobs."""
+
+    def isolation(self) -> str: ...
+    def run(self, jobs: Iterator[Job]) -> Iterator[Outcome]: ...
+    def close(self) -> None: ...
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class LocalPool:
+    """Keeps `workers` kernels busy on this machine."""
+
+    def __init__(self, settings: Settings, workers: int) -> None:
+        self._machine = Machine(settings)
+        self._threads = ThreadPoolExecutor(workers)
+        self._window = 2 * workers
+
+    def isolation(self) -> str:
+        return self._machine.isolation()
+
+    def run(self, jobs: Iterator[Job]) -> Iterator[Outcome]:
+        pending: set[Future[Outcome]] = set()
+        while True:
+            for job in islice(jobs, self._window - len(pending)):
+                pending.add(self._threads.submit(self._machine.run, job))
+            if not pending:
+                return
+            done, pending = wait(pending, return_when=FIRST_COMPLETED)
+            for future in done:
+                yield future.result()
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._machine.close()
+        self._threads.shutdown()
+
+
+class Runner:
+    """Runs jobs, isolated. Use it in a `with` block, entered early: it loads in the background.
+
+    `preload` comes from `preload_for`. A submission can read only the system's software, this
+    Python and `readable`; `private` paths stay hidden even where they lie inside those.
+    `environment` holds the only variables of the grader's choosing that a submission sees.
+    """
+
+    def __init__(
+        self,
+        *,
+        preload: Iterable[str] = (),
+        private: Iterable[Path | str] = (),
+        readable: Iterable[Path | str] = (),
+        environment: Mapping[str, str] | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        isolated: bool = True,
+    ) -> None:
+        if workers is not None and workers < 1:
+            raise GraphgradeError(f"The number of jobs must be at least 1, not {workers}.")
+        self._workers = workers or cores()
+        self._scheduler = scheduler
+        self._settings = Settings(
+            preload=tuple(preload),
+            private=tuple(str(Path(path).absolute()) for path in private),
+            readable=tuple(str(Path(path).absolute()) for path in readable),
+            environment=tuple({"NBGRADER_EXECUTION": "autograde", **(environment or {})}.items()),
+            isolated=isolated,
+        )
+
+    def __enter__(self) -> Self:
+        self._pool: Pool
+        if self._scheduler:
+            from graphgrade.execution.cluster import ClusterPool
+
+            self._pool = ClusterPool(self._settings, self._scheduler)
+        else:
+            self._pool = LocalPool(self._settings, self._workers)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.close()
+
+    def isolation(self) -> str:
+        """Wait until jobs can run, and name the mechanisms that confine them."""
+        return self._pool.isolation()
+
+    def run(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
+        """Each job's outcome as it finishes. Only a few jobs are taken ahead of their turn."""
+        return self._pool.run(iter(jobs))
+
+
+def run_jobs(jobs: Iterable[Job], **options: Any) -> Iterator[Outcome]:
+    """Run jobs in a `Runner` made with these options."""
+    with Runner(**options) as runner:
+        yield from runner.run(jobs)
+
+
+def run_portably(job: Job, folder: Path | None = None) -> Outcome:
+    """Run the user's own notebook in a fresh, unconfined process, on any system.
+
+    It runs in `folder`, or else in a temporary one; the job's files are written there.
+    """
+    environment = {"NBGRADER_EXECUTION": "validate", "NBGRADER_VALIDATING": "1"}
+    return run_notebook(job, lambda _: PlainKernel(environment, folder, threading.Event()))

@@ -1,0 +1,130 @@
+"""The fork server: it imports the course's libraries once, then forks a kernel for each request.
+
+It starts with a clean environment and is never sent a notebook or a file. Those go straight to
+each kernel, through descriptors that the server only hands on.
+"""
+
+import gc
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from graphgrade.errors import GraphgradeError
+from graphgrade.execution.jobs import MB, Limits
+from graphgrade.execution.sandbox import view, warden
+from graphgrade.execution.sandbox.confinement import Confinement, strongest
+
+if TYPE_CHECKING:
+    from graphgrade.execution.kernel.loop import Kernel
+
+
+def main() -> None:
+    """Serve the socket on standard input, until the grader closes it."""
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    settings = json.loads(sys.argv.pop())
+    try:
+        confinement = _choose(settings)
+    except GraphgradeError as error:
+        control.send(json.dumps({"refused": str(error)}).encode())
+        return
+    confinement.prepare_server()
+    kernel = _load(settings["preload"])
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with suppress(ConnectionError):
+        control.send(json.dumps({"isolation": str(confinement)}).encode())
+        while True:
+            request, descriptors, _, _ = socket.recv_fds(control, 4096, 3)
+            if not request:
+                break
+            if confinement.fork_warden() == 0:
+                control.close()
+                _be_warden(kernel, confinement, json.loads(request), *descriptors)
+            for descriptor in descriptors:
+                os.close(descriptor)
+    shutil.rmtree(confinement.base, ignore_errors=True)
+    os._exit(0)
+
+
+def _choose(settings: dict[str, Any]) -> Confinement:
+    private = [Path(path) for path in settings["private"]]
+    needed = [*view.python_paths(settings["preload"]), *map(Path, settings["readable"])]
+    base = Path.cwd()
+    readable = view.allow_list([*map(Path, view.SYSTEM), *needed], [*private, base])
+    bare = Confinement(base, readable)
+    if not settings["isolated"]:
+        return bare
+    return strongest(bare, [path for path in needed if path.resolve() in readable], private)
+
+
+def _load(preload: list[str]) -> "Kernel":
+    # Collections while importing are wasted, and one in a fork would copy every page it visits.
+    gc.disable()
+    from graphgrade.execution.kernel.loop import Kernel
+    from graphgrade.execution.kernel.warm_up import warm_up
+
+    kernel = Kernel()
+    libraries = kernel.preload(preload)
+    warm_up()
+    kernel.watch(libraries)
+    gc.freeze()
+    gc.enable()
+    return kernel
+
+
+def _be_warden(
+    kernel: "Kernel",
+    confinement: Confinement,
+    request: dict[str, Any],
+    requests: int,
+    replies: int,
+    lifeline_descriptor: int,
+) -> NoReturn:
+    lifeline = socket.socket(fileno=lifeline_descriptor)
+    try:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        with suppress(OSError):  # when the machine runs short, Linux should pick the submission
+            Path("/proc/self/oom_score_adj").write_text("1000")
+        limits = Limits(**request["limits"])
+        disk_bytes = int(limits.disk_mb * MB) + request["file_bytes"]
+        scratch, user = confinement.prepare_warden(disk_bytes)
+        child = os.fork()
+        if child == 0:
+            confinement.confine(scratch, user, limits, request["file_bytes"])
+            _be_kernel(kernel, requests, replies, lifeline)
+        os.close(requests)
+        os.close(replies)
+        measured = None if confinement.namespaces else scratch
+        try:
+            warden.look_after(child, lifeline, limits, measured, disk_bytes)
+        finally:
+            if measured:
+                warden.clean_up(measured)
+    except Exception:
+        lifeline.send(traceback.format_exc()[-2000:].encode())
+    finally:
+        os._exit(0)
+
+
+def _be_kernel(kernel: "Kernel", requests: int, replies: int, lifeline: socket.socket) -> NoReturn:
+    try:
+        clocks = []
+        with suppress(OSError):
+            clocks.append(os.open("/proc/self/schedstat", os.O_RDONLY))
+        socket.send_fds(lifeline, [b"started"], clocks)
+        lifeline.close()
+        os.set_inheritable(requests, False)
+        os.set_inheritable(replies, False)
+        kernel.serve(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
+    except Exception:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
