@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.utils._pytree import tree_map_only
 
 # Layers ask these of every input, and none of them needs the entries.
-_METADATA = {Tensor.size, Tensor.dim} | {
+_METADATA = {Tensor.size, Tensor.dim, Tensor.__len__} | {
     getattr(Tensor, name).__get__ for name in ("shape", "ndim", "dtype", "device", "layout")
 }
 
