@@ -78,7 +78,7 @@ class Categorical:
         return shade
 
     def legend(self) -> dict[str, Any]:
-        keys = [[name, place + 1] for place, name in enumerate(self.names[:252])]
+        keys = [[name, place + 1] for place, name in enumerate(self.names[:252]) if name]
         keys += [[self.neutral, 0]] if self.neutral else []
         return {
             "label": self.label,

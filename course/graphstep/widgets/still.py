@@ -47,6 +47,13 @@ def png(figure: Figure) -> str:
     return b64encode(image.getvalue()).decode()
 
 
+def notice(text: str) -> Figure:
+    """A figure for when there is no step to draw."""
+    figure = Still(figsize=(7, 0.6))
+    figure.text(0.01, 0.5, fill(text, 90), va="center", parse_math=False)
+    return figure
+
+
 def draw(scene: Scene, trace: Trace, entry: Entry) -> Figure:
     installed = {font.name for font in fontManager.ttflist}
     fonts = ["DejaVu Sans", *(name for name in WIDE_FONTS if name in installed)]
@@ -85,10 +92,12 @@ def draw(scene: Scene, trace: Trace, entry: Entry) -> Figure:
 def _draw_panel(axes: Axes, geometry: Geometry, panel: Panel, palette: list[str]) -> None:
     frame, count = panel.frame, len(panel.flags)
     points = geometry.positions if frame.positions is None else frame.positions
-    radius = np.clip(geometry.spacing * PANEL_INCHES * 11, 1.1, 13) * np.ones(count)
+    room = geometry.spacing * PANEL_INCHES * (12 if frame.positions is None else 7)
+    radius = np.clip(room, 1.3, 13) * np.ones(count)
     if panel.sizes.any():
         radius *= 0.6 + panel.sizes / 255 * (0.8 if count < 500 else 3)
-    _draw_edges(axes, geometry, points, radius)
+    if frame.positions is None or len(geometry.edges) <= 1500:
+        _draw_edges(axes, geometry, points, radius)
     for pairs, style in ((frame.lit, "solid"), (frame.dashed, "dashed")):
         ends = points[np.asarray(pairs, dtype=int).reshape(-1, 2)]
         axes.add_collection(LineCollection(ends, colors=ACCENT, linestyles=style, zorder=1))

@@ -38,6 +38,7 @@ class TraceView(ipywidgets.VBox):
         super().__init__(_dom_classes=["gs-stepper"])
         self._cell: str | None = None
         self._still: DisplayHandle | None = None
+        self._drawn: list[Entry] = []
         if not notebook.grading():
             self._cell = notebook.current_cell()
             self._build()
@@ -67,13 +68,15 @@ class TraceView(ipywidgets.VBox):
 
     def seek(self, step: int) -> None:
         """Show a step: 0 is the start and -1 the last."""
-        if self.children:
+        if self.children and self.trace.entries:
             self.player.seek(self.trace.position(step))
 
     def figure(self, step: int = -1) -> Figure:
         """A matplotlib picture of a step, for slides: `.figure(3).savefig("step3.pdf")`."""
-        from graphstep.widgets.still import draw
+        from graphstep.widgets.still import draw, notice
 
+        if notebook.grading() or not self.trace.entries:
+            return notice(self.verdict)
         return draw(self.scene(), self.trace, self.entry(step))
 
     def redraw(self) -> None:
@@ -85,8 +88,20 @@ class TraceView(ipywidgets.VBox):
             canvas.tail = {}
             canvas.frames = [scene.encode_entry(entry) for entry in self.trace.entries]
             self._show_status()
+        self._drawn = list(self.trace.entries)
         self.player.resize(len(canvas.frames) or 1)
         self._show_detail()
+
+    def draw_new_steps(self) -> None:
+        """Send what has changed in a trace that is still growing."""
+        entries = list(self.trace.entries)
+        if entries != self._drawn:
+            same = [old is new for old, new in zip(self._drawn, entries, strict=False)]
+            start, scene = [*same, False].index(False), self.scene()
+            self.canvas.extend(start, [scene.encode_entry(entry) for entry in entries[start:]])
+            self._drawn = entries
+            self.player.resize(len(entries))
+        self._show_status()
 
     def _build(self) -> None:
         from graphstep.widgets.canvas import Canvas
@@ -130,7 +145,7 @@ class TraceView(ipywidgets.VBox):
         if self._still and self._cell:
             bar, canvas = self.children
             self.children = []
-            canvas.frames = []
+            canvas.frames, self._drawn = [], []
             for widget in (*bar.children, bar, canvas):
                 widget.close()
 

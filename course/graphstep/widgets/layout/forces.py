@@ -8,8 +8,9 @@ Points are complex numbers.
 import numpy as np
 from scipy import fft, sparse
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 
-from graphstep.widgets.layout.stress import level
+from graphstep.widgets.layout.stress import CLEARANCE, level
 
 PIVOTS = 16
 
@@ -40,7 +41,8 @@ def force_layout(links: sparse.csr_array, effort: int = 1) -> np.ndarray:
         velocity = (0.9 if progress < 0.95 else 0.6) * velocity + 1.2 * mobility * force
         points = (points + velocity).astype(np.complex64)
     points = _round_up_strays(points)
-    return level(points * np.sqrt(count) * 0.55 / np.abs(points).max())
+    points = points * np.sqrt(count) * 0.7 / np.abs(points).max()
+    return level(_elbow_room(points, rounds=effort**2 * 15))
 
 
 def _repulsion(points: np.ndarray, cells: int) -> np.ndarray:
@@ -80,3 +82,13 @@ def _round_up_strays(points: np.ndarray) -> np.ndarray:
     rim = np.quantile(radius, 0.95)
     squeezed = rim * (1 + 0.15 * np.tanh((radius / rim - 1) / 0.15))
     return points * np.where(radius > rim, squeezed / radius, 1)
+
+
+def _elbow_room(points: np.ndarray, rounds: int) -> np.ndarray:
+    """Push apart nodes that would be drawn on top of each other."""
+    points = points + 0.02 * np.random.default_rng(0).normal(size=(len(points), 2)) @ [1, 1j]
+    for _ in range(rounds):
+        plane = np.column_stack([points.real, points.imag])
+        gaps = points[:, None] - points[KDTree(plane).query(plane, k=[2, 3, 4, 5])[1]]
+        points += 0.45 * (gaps * np.maximum(CLEARANCE / (np.abs(gaps) + 1e-9) - 1, 0)).sum(axis=1)
+    return points

@@ -133,10 +133,10 @@ class Stage {
     const { names, spacing } = this.geometry, { zoom } = this.camera, count = names.length;
     const margin = count <= NOTED_NODES ? 50 : count <= 300 ? 28 : 12;
     const room = [(width / 2 - margin) / this.reach[0], (height / 2 - margin) / this.reach[1]];
-    const fitted = Math.min(...room, 170 / spacing);
+    const fitted = Math.min(...room, panel.xy ? Infinity : 170 / spacing);
     // A small drawing may stretch a little to use its panel; an embedding must keep its shape.
     const stretch = room.map((most) => (panel.xy || count > 300 ? fitted : Math.min(most, fitted * 1.3, 170 / spacing)));
-    const standard = clamp(0.42 * spacing * fitted, count > 8000 ? 1 : count > 300 ? 1.9 : 3, 19);
+    const standard = clamp((panel.xy ? 0.22 : 0.42) * spacing * fitted, count > 8000 ? 1 : count > 300 ? 1.9 : 3, panel.xy ? 12 : 19);
     const at = { standard: Math.min(standard * zoom ** 0.7, 22) };
     for (const part of ["x", "y", "radius"]) at[part] = new Float32Array(count);
     at.shows = (row) => at.x[row] > -30 && at.x[row] < width + 30 && at.y[row] > -30 && at.y[row] < height + 30;
