@@ -10,6 +10,9 @@ from scipy.sparse.csgraph import breadth_first_order
 from graphstep.algorithms.markov_field import IMPOSSIBLE, MarkovField
 from graphstep.graphs import AnyGraph
 
+TOLERANCE = 1e-6
+MAX_ROUNDS = 100
+
 
 class Propagation(NamedTuple):
     """The state after one step. Message numbers are those of the `MarkovField`."""
@@ -25,8 +28,8 @@ def belief_propagation(
     psi: Any,
     *,
     by: Literal["message", "round"] = "message",
-    tol: float = 1e-6,
-    max_rounds: int = 100,
+    tol: float = TOLERANCE,
+    max_rounds: int = MAX_ROUNDS,
 ) -> Generator[Propagation, None, bool]:
     r"""Yield the messages and beliefs after each step, and return whether they converged.
 
@@ -57,11 +60,11 @@ def belief_propagation(
     .. [1] J. S. Yedidia, W. T. Freeman and Y. Weiss. Understanding belief propagation and its
        generalizations. In Exploring Artificial Intelligence in the New Millennium, 2003.
     """
-    return propagate(MarkovField(G, phi, psi), by=by, tol=tol, max_rounds=max_rounds)
+    return propagate(MarkovField(G, phi, psi), by, tol, max_rounds)
 
 
 def propagate(
-    field: MarkovField, *, by: str, tol: float, max_rounds: int
+    field: MarkovField, by: str, tol: float = TOLERANCE, max_rounds: int = MAX_ROUNDS
 ) -> Generator[Propagation, None, bool]:
     """Run `belief_propagation` on a field that is already built."""
     if by not in ("message", "round"):

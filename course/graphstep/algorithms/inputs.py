@@ -50,14 +50,10 @@ def node_array(graph: IndexedGraph, values: Any, name: str) -> np.ndarray:
 
 
 def plain_labels(labels: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
-    """Unwrap tensor and NumPy scalars: two tensors that are equal are not the same dict key."""
+    """Return the labels with plain Python values in place of tensors and NumPy scalars."""
     if not isinstance(labels, Mapping):
         raise TypeError(f"labels must be a dict of node -> class, not {type(labels).__name__}.")
-
-    def plain(value: Any) -> Any:
-        return value.item() if hasattr(value, "item") else value
-
-    return {plain(node): plain(label) for node, label in labels.items()}
+    return {_plain(node): _plain(label) for node, label in labels.items()}
 
 
 def class_codes(
@@ -83,7 +79,12 @@ def class_codes(
 def numbered(names: Iterable[Hashable]) -> np.ndarray:
     """Replace names by 0, 1, 2... in order of first appearance."""
     numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names])
+    return np.array([numbers.setdefault(_plain(name), len(numbers)) for name in names])
+
+
+def _plain(value: Any) -> Any:
+    # Two tensors that are equal are not the same dict key.
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _ascending(items: Iterable) -> list:

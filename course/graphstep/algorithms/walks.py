@@ -20,7 +20,7 @@ class Move(NamedTuple):
 
     @property
     def probabilities(self) -> np.ndarray:
-        return self.weights / self.weights.sum()
+        return self.weights / (self.weights.sum() or 1)
 
 
 def node2vec_walk(

@@ -8,8 +8,17 @@ from typing import Any
 
 # Each name is a function in the module of the same name under steppers/.
 __all__ = [
+    "belief_propagation",
+    "bfs",
+    "iterative_classification",
+    "link_scores",
+    "node2vec_walk",
     "pagerank",
+    "receptive_field",
+    "relational_classification",
+    "smoothing",
     "training",
+    "weisfeiler_leman",
 ]
 
 

@@ -1,0 +1,68 @@
+"""A stepper with settings to change, and a menu of what a click on a node does."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import ipywidgets
+import numpy as np
+
+from graphstep.algorithms.inputs import merged
+from graphstep.graphs import IndexedGraph
+from graphstep.widgets.stepper import Stepper
+
+EXPLAIN: Mapping[str, Callable[[int], None]] = {"explain": lambda row: None}
+
+
+class Explorer(Stepper):
+    """Subclasses add controls in `settings`, and things to do to a node in `actions`."""
+
+    click_menu: ipywidgets.Dropdown
+
+    @cached_property
+    def graph(self) -> IndexedGraph:
+        return merged(self._source, self._weight)
+
+    def settings(self) -> Sequence[ipywidgets.Widget]:
+        return ()
+
+    def actions(self) -> Mapping[str, Callable[[int], None]]:
+        """What a click can do with a node's row, by name. The first is the default."""
+        return EXPLAIN
+
+    def controls(self) -> Sequence[ipywidgets.Widget]:
+        if len(self.actions()) == 1:
+            return self.settings()
+        self.click_menu = menu("Click to", list(self.actions()))
+        return [*self.settings(), self.click_menu]
+
+    def clicked(self, row: int) -> None:
+        if row >= 0 and len(actions := self.actions()) > 1:
+            actions[self.click_menu.value](row)
+
+    def bound(self, name: str, control: ipywidgets.Widget) -> ipywidgets.Widget:
+        """Make `control` set the attribute `name` and run the algorithm again."""
+
+        def changed(change: Mapping[str, Any]) -> None:
+            setattr(self, name, change["new"])
+            self.refresh()
+
+        control.observe(changed, "value")
+        return control
+
+    def neighbours(self, row: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of `G[node]`, and the weights of the edges to them."""
+        edges = self.graph.adjacency
+        span = slice(edges.indptr[row], edges.indptr[row + 1])
+        used = edges.data[span] > 0
+        return edges.indices[span][used], edges.data[span][used]
+
+
+def menu(description: str, options: Sequence[Any], **value: Any) -> ipywidgets.Dropdown:
+    return ipywidgets.Dropdown(
+        options=options,
+        description=description,
+        style={"description_width": "initial"},
+        layout={"width": "max-content"},
+        **value,
+    )
