@@ -1,12 +1,17 @@
 """The instructor's command. Each subcommand imports what it needs, so that --help is instant."""
 
+import sys
 from typing import Any
 
 import typer
 from typer.core import TyperGroup
 
-from graphgrade.cli import grading
+from graphgrade.cli import grading, teaching
 from graphgrade.errors import GraphgradeError
+
+# jsonschema imports this optional package if it can, and the package then spends over a second
+# building a grammar for a format that no notebook schema uses.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 class PlainErrors(TyperGroup):
@@ -28,3 +33,4 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(grading.app)
+app.add_typer(teaching.app)

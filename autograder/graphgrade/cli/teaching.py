@@ -1,0 +1,218 @@
+"""The commands around grading: collecting work, and handing back feedback and marks."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from graphgrade.cli.grading import NEEDS_ATTENTION, AssignmentName
+from graphgrade.errors import GraphgradeError
+
+if TYPE_CHECKING:
+    from graphgrade.standings import Standing
+
+app = typer.Typer()
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    CANVAS = "canvas"
+    MOODLE = "moodle"
+
+
+@app.command()
+def collect(
+    assignment: AssignmentName,
+    path: Annotated[
+        Path, typer.Argument(exists=True, help="A Canvas or Moodle download, a zip or a folder.")
+    ],
+    roster: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A CSV class list, to see who is missing."),
+    ] = None,
+    student: Annotated[
+        str | None, typer.Option(metavar="ID", help="All of PATH is this student's work.")
+    ] = None,
+) -> None:
+    """Copy each student's latest attempt to submitted/, keeping earlier ones.
+
+    Exit status: 0 all placed, 3 finished but some files were refused or not placed, 1 no run.
+    """
+    from graphgrade.collect import collector
+    from graphgrade.course import Course
+
+    course = Course.open()
+    done = collector.collect(course, assignment, path, roster, student)
+    _say(
+        f"{assignment}: {len(done.new)} new, {len(done.replaced)} replaced, "
+        f"{len(done.unchanged)} unchanged."
+    )
+    kept = (f"{who}: {course.relative(folder)}" for who, folder in done.replaced.items())
+    _list("Earlier attempts, kept", kept)
+    _list("Left alone, as a later attempt is already collected", done.older)
+    _list("Passed over for a later upload", done.superseded)
+    _list("Late", done.late)
+    _list("Not handed in", (f"{who.label} {who.email}".strip() for who in done.missing))
+    _list("Not on the roster, or matching more than one row of it", done.strangers)
+    _list("Not placed, as the name does not say whose it is (use --student)", done.unplaced)
+    _list("Refused", (f"{who}: {why}" for who, why in done.refused.items()))
+    if done.unplaced or done.refused:
+        raise typer.Exit(NEEDS_ATTENTION)
+
+
+@app.command()
+def feedback(assignment: AssignmentName) -> None:
+    """Write a self-contained page for each graded student, in feedback/."""
+    from graphgrade.course import Course
+    from graphgrade.pages.feedback import write_feedback
+    from graphgrade.standings import Status, load_standings
+
+    course = Course.open()
+    standings = load_standings(course, assignment)
+    handed_in = [s for s in standings.students if s.status is not Status.MISSING]
+    written = [s for s in handed_in if write_feedback(course, standings, s)]
+    folder = course.relative(course.feedback(assignment, "<student>"))
+    _say(f"Wrote feedback for {len(written)} of {len(handed_in)} students in {folder}/.")
+    _list("Marks not final yet", _why(s for s in written if s.status is not Status.GRADED))
+    _list("No page", _why(s for s in handed_in if not s.record))
+    if len(written) < len(handed_in):
+        raise typer.Exit(NEEDS_ATTENTION)
+
+
+@app.command()
+def report(
+    assignment: AssignmentName,
+    output: Annotated[Path | None, typer.Option(help="Default: reports/ASSIGNMENT.html.")] = None,
+) -> None:
+    """Write one page on the class: marks, pass rates, common failures and what is left to do."""
+    from graphgrade.course import Course
+    from graphgrade.pages.report import render_report
+    from graphgrade.standings import load_standings
+
+    page = render_report(load_standings(Course.open(), assignment))
+    _write(output or Path("reports", f"{assignment}.html"), page.encode(errors="replace"))
+
+
+@app.command()
+def export(
+    assignment: AssignmentName,
+    format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.CSV,
+    output: Annotated[
+        Path | None, typer.Option(help="Default: reports/ASSIGNMENT-FORMAT.csv.")
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(help="The grade column's heading in the LMS: 'Colab 1 (4321)'.")
+    ] = None,
+    worksheet: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="Moodle's grading worksheet, to fill in."),
+    ] = None,
+    out_of: Annotated[
+        float | None, typer.Option(min=0.01, help="Scale the marks to this maximum.")
+    ] = None,
+    unfinished: Annotated[
+        bool, typer.Option("--unfinished", help="Count what is not yet marked by hand as 0.")
+    ] = False,
+) -> None:
+    """Write the final marks as a CSV file. A student without one gets no number, never 0.
+
+    Exit status: 0 everyone who handed in has a mark, 3 some were held back, 1 no run.
+    """
+    from graphgrade.course import Course
+    from graphgrade.export import Export
+    from graphgrade.spreadsheet import write_table
+    from graphgrade.standings import Status, load_standings
+
+    if worksheet and format is not Format.MOODLE:
+        raise GraphgradeError("--worksheet goes with --format moodle.")
+    output = output or Path("reports", f"{assignment}-{format}.csv")
+    if worksheet and output.resolve() == worksheet.resolve():
+        raise GraphgradeError("The output would overwrite the worksheet. Give another --output.")
+    standings = load_standings(Course.open(), assignment)
+    marks = Export(standings, out_of or standings.points, unfinished)
+    if format is Format.CSV:
+        rows = marks.plain()
+    elif format is Format.CANVAS:
+        rows = marks.canvas(column)
+    else:
+        rows = marks.moodle_worksheet(worksheet, column) if worksheet else marks.moodle(column)
+    write_table(output, rows)
+
+    _say(f"Wrote {output}: {len(marks.exported)} marks, out of {marks.out_of:g}.")
+    unmarked = standings.having(Status.UNMARKED)
+    held = standings.having(Status.ATTENTION, Status.NOT_GRADED)
+    fate = "counted as 0" if unfinished else "held back (--unfinished counts it as 0)"
+    _list(f"Manual marking unfinished, {fate}", _why(unmarked))
+    _list("Held back", _why(held))
+    _list(f"Left out, as {format.title()} would not know them", (s.name for s in marks.unknown))
+    _list("Not handed in, so no mark", (s.name for s in standings.having(Status.MISSING)))
+    if held or marks.unknown or unmarked and not unfinished:
+        raise typer.Exit(NEEDS_ATTENTION)
+
+
+@app.command()
+def solutions(assignment: AssignmentName) -> None:
+    """Write worked notebooks without the hidden tests, in solutions/ASSIGNMENT/."""
+    from graphgrade.course import Course
+    from graphgrade.release.publish import generate_without_leaks
+    from graphgrade.settings import read_settings
+    from graphgrade.solutions import solution_files
+
+    course = Course.open()
+    checked = generate_without_leaks(course, assignment, read_settings(course))
+    for name, content in solution_files(course, checked).items():
+        _write(Path("solutions", assignment, name), content)
+
+
+@app.command()
+def gradescope(
+    assignment: AssignmentName,
+    output: Annotated[Path | None, typer.Option(help="Default: gradescope/ASSIGNMENT.zip.")] = None,
+) -> None:
+    """Write an autograder zip for Gradescope. It holds the solutions: keep it from students."""
+    from graphgrade.course import Course
+    from graphgrade.gradescope.bundle import bundle
+
+    _write(output or Path("gradescope", f"{assignment}.zip"), bundle(Course.open(), assignment))
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def lab(
+    context: typer.Context,
+    exchange: Annotated[
+        Path | None,
+        typer.Option(help="The folder shared with students. Default: exchange/ in the course."),
+    ] = None,
+) -> None:
+    """Open JupyterLab with nbgrader's exchange, Assignment List and Formgrader ready.
+
+    Other options, such as --port, go to JupyterLab.
+    """
+    from graphgrade.course import Course
+    from graphgrade.lab import open_lab
+
+    raise typer.Exit(open_lab(Course.open(), exchange, context.args))
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    _say(f"Wrote {path}.")
+
+
+def _why(students: Iterable["Standing"]) -> list[str]:
+    return [f"{s.name}: {s.status}: {'; '.join(s.reasons)}" for s in students]
+
+
+def _list(title: str, lines: Iterable[str]) -> None:
+    if lines := list(lines):
+        _say(f"{title} ({len(lines)}):")
+        for line in lines:
+            _say(f"  {line}")
+
+
+def _say(line: str) -> None:
+    """Names of students and files must not be terminal codes."""
+    typer.echo("".join(character if character.isprintable() else "?" for character in line))

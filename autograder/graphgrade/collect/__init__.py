@@ -1,0 +1,1 @@
+"""Bring submissions from an LMS download or a folder into `submitted/`."""

@@ -1,0 +1,71 @@
+"""The check at which a test failed, and its hint, read from the instructor's notebook alone."""
+
+import ast
+import functools
+import re
+import textwrap
+import warnings
+from dataclasses import dataclass
+
+from graphgrade.execution import Reason
+from graphgrade.records import TestMark
+from graphgrade.repair import Template
+
+
+@dataclass(frozen=True)
+class Check:
+    code: str
+    hints: tuple[str, ...]
+    hidden: bool
+    """When true, `code` is for the instructor's eyes only."""
+
+
+def failed_check(template: Template, test: str, mark: TestMark) -> Check | None:
+    if mark.reason == Reason.NOT_WRITTEN:  # Any check would have failed, so none is to blame.
+        return None
+    for slot, released in zip(template.slots, template.released.cells, strict=True):
+        if slot.grade_id == test and slot.is_test and mark.failed_line:
+            return check_at(slot.cell.source, released.source, mark.failed_line)
+    return None
+
+
+@functools.cache
+def check_at(source: str, released: str, line: int) -> Check | None:
+    """The innermost statement of a test cell that covers `line`."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(re.sub(r"(?m)^(\s*)[%!](?=%?\w).*", r"\1pass", source))
+    except SyntaxError:
+        return None
+    covering = [
+        node
+        for node in ast.walk(tree)
+        if isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or line)
+    ]
+    if not covering:
+        return None
+    statement = covering[-1]
+    # Of a block, such as `with checks.without(...)`, only the header failed.
+    body = getattr(statement, "body", [])
+    end = max(body[0].lineno - 1, statement.lineno) if body else statement.end_lineno or line
+    code = "\n".join(source.split("\n")[statement.lineno - 1 : end])
+    return Check(textwrap.dedent(code), _hints(statement, line, end), hidden=code not in released)
+
+
+def _hints(statement: ast.stmt, line: int, end: int) -> tuple[str, ...]:
+    if isinstance(statement, ast.Assert) and (message := _literal(statement.msg)):
+        return (message,)
+    hinted = [
+        (call.func.end_lineno, hint)
+        for call in ast.walk(statement)
+        if isinstance(call, ast.Call) and call.lineno <= end
+        for keyword in call.keywords
+        if keyword.arg == "hint" and (hint := _literal(keyword.value))
+    ]
+    # In a chain of checks, Python reports the line of the method that failed.
+    exact = [hint for at, hint in hinted if at == line]
+    return tuple(dict.fromkeys(reversed(exact or [hint for _, hint in hinted])))
+
+
+def _literal(node: ast.expr | None) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None

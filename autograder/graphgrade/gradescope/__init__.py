@@ -1,0 +1,1 @@
+"""An autograder for Gradescope: `bundle` makes the zip, and `run` is what the zip runs."""
