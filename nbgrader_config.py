@@ -9,9 +9,6 @@ c.CourseDirectory.course_id = "graphstep"
 # `nbgrader autograde` and Formgrader then repair, isolate and score as graphgrade does.
 use_graphgrade(c)
 
-# Steppers, plots and experiments: no test depends on them, so grading need not run them.
-c.Graphgrade.skip_tags = ["demo"]
-
 # nbgrader's own feedback prints the hidden tests, so Formgrader's button writes graphgrade's page.
 c.GenerateFeedback.preprocessors = []
 c.GenerateFeedback.exporter_class = "graphgrade.pages.formgrader.FeedbackExporter"

@@ -22,7 +22,6 @@ class Graphgrade(Configurable):
     jobs = Int(None, allow_none=True, min=1, help="Notebooks run at once.").tag(config=True)
     scheduler = Unicode(None, allow_none=True, help="A Dask scheduler's address.").tag(config=True)
     verify = Bool(True, help="Run the model solution before any submission.").tag(config=True)
-    skip_tags = List(Unicode(), help="Tags of cells that no test depends on.").tag(config=True)
     allowed_files = List(
         Unicode(), help="Patterns of files to release although they look like solutions."
     ).tag(config=True)

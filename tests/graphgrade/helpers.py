@@ -19,6 +19,9 @@ from typer.testing import CliRunner
 
 from graphgrade.cli import app
 from graphgrade.course import Course
+from graphgrade.records import load_records
+from graphgrade.release.generate import generate
+from graphgrade.release.publish import write_release
 
 RIGHT = {
     "add": "def add(a, b):\n    return b + a",
@@ -125,6 +128,19 @@ def tiny_course(root, *, assignment="ps1", config="", **notebooks):
         write(root / "source" / assignment / f"{name}.ipynb", nb)
     (root / "nbgrader_config.py").write_text(f"c = get_config()\n{config}\n")
     return Course.open(root)
+
+
+def released_course(root, **options):
+    """A tiny course as a fresh clone has it: with release/, and without a gradebook."""
+    course = tiny_course(root, **options)
+    for name in course.assignments():
+        write_release(course, generate(course, name))
+    return course
+
+
+def records(course, assignment="ps1"):
+    with course.gradebook() as gradebook:
+        return load_records(gradebook, assignment)
 
 
 def answered(course, name="hw1", assignment="ps1", **answers):

@@ -38,10 +38,9 @@ def release(
     names = [assignment] if assignment else course.assignments() or [""]
     for done in publish.release(course, names, settings):
         tests = sum(slot.is_test for template in done.notebooks for slot in template.slots)
-        checked = "the model solution passes and a blank earns 0" if tests else "nothing to run"
         typer.echo(
             f"Released {course.relative(course.release(done.name))} "
-            f"(tests: {tests}, points: {done.points:g}): {checked}."
+            f"(tests: {tests}, points: {done.points:g})."
         )
 
 

@@ -12,7 +12,6 @@ from nbgrader.converters import Autograde
 from graphgrade.course import QUIET, Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution import Job, Outcome, Runner
-from graphgrade.grading.demos import skip_demos
 from graphgrade.grading.submission import TIMESTAMP, Submission, digest, read_submission
 from graphgrade.records import Record, TestMark
 from graphgrade.release.generate import Assignment
@@ -70,6 +69,11 @@ class Examiner:
             n: data for n, data in assignment.files.items() if n not in self.editable
         }
 
+    @property
+    def has_model_solution(self) -> bool:
+        """A file for students to fill in is released as it is, so the source has only its stub."""
+        return not self.editable
+
     @cached_property
     def tests_digest(self) -> str:
         """Changes with whatever can change a mark, and not with prose or model answers."""
@@ -79,7 +83,7 @@ class Examiner:
             for slot in template.slots
             if slot.grade_id or slot.cell.cell_type == "code"
         ]
-        rules = [self.limits, self.settings.skip_tags, self.settings.readable]
+        rules = [self.limits, self.settings.readable]
         return digest(self.fixed_files, repr(cells), repr(rules))
 
     @cached_property
@@ -144,7 +148,6 @@ class Examiner:
     def _job(
         self, key: str, template: Template, notebook: NotebookNode, files: dict[str, bytes]
     ) -> Job:
-        skip_demos(notebook, self.settings.skip_tags)
         return Job(key, notebook, template.solved, self.fixed_files, files, self.limits)
 
     def _student_files(self, files: Mapping[str, bytes], beside: str) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,6 +16,7 @@ from graphgrade.repair.locating import is_notebook
 from graphgrade.repair.text import listed
 
 TIMESTAMP = "timestamp.txt"
+SPACED_OFFSET = re.compile(r" ([+-]\d\d:?\d\d)$")  # nbgrader would read " +0100" as 100 seconds.
 MAX_FILES = 5_000
 CLUTTER = ["__MACOSX", ".DS_Store", ".git", ".venv", ".ipynb_checkpoints"]
 
@@ -47,7 +49,7 @@ def read_submission(folder: Path, directory: CourseDirectory) -> Submission:
         submission.problems.append(f"the submitted files cannot be read: {error}")
     try:
         if stamp := submission.files.get(TIMESTAMP, b"").decode("utf-8-sig").strip():
-            submission.timestamp = parse_utc(stamp)
+            submission.timestamp = parse_utc(SPACED_OFFSET.sub(r"\1", stamp))
     except (ValueError, OverflowError):
         submission.problems.append(f"{TIMESTAMP} does not hold a date, so lateness is unknown")
     return submission

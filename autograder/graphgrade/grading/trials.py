@@ -8,6 +8,8 @@ from graphgrade.grading.preparing import Examiner
 
 def model_faults(examiner: Examiner, runner: Runner, *, strict: bool = True) -> Iterator[str]:
     """The tests that the model solution fails. Partial credit is a fault only when `strict`."""
+    if not examiner.has_model_solution:
+        return
     for outcome in _run(examiner, runner, "solved"):
         if outcome.error:
             yield f"{outcome.key}: the model solution could not be run: {outcome.error}"

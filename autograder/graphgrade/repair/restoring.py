@@ -107,7 +107,7 @@ class _Restorer:
         elif slot.is_locked:
             cell = _copy(slot.cell, slot.cell.cell_type, slot.cell.metadata)
         else:
-            # The instructor's tags describe the cell only while it is as they wrote it.
+            # A `skip-execution` tag of the instructor's holds only for the cell as they wrote it.
             metadata = slot.cell.metadata if slot.untouched(theirs) else {}
             cell = _copy(theirs, theirs.cell_type, metadata)
         placed = [_Placed(cell, index, position, slot)]

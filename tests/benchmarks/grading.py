@@ -1,0 +1,60 @@
+"""`graphgrade grade` beside plain `nbgrader autograde`, on different colab1 submissions."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from graphgrade.course import Course
+from tests.benchmarks.classes import build_class, timed
+from tests.graphgrade.helpers import marks
+
+GRADE = ("graphgrade", "grade", "colab1")
+
+
+def beside_nbgrader(folder, count):
+    theirs = build_class(folder / "nbgrader", count, plain=True)
+    timed(theirs, "nbgrader", "generate_assignment", "colab1", "--force")
+    peer = timed(theirs, "nbgrader", "autograde", "colab1").seconds
+    expected = marks(Course.open(theirs), "colab1")
+
+    ours = build_class(folder / "ours", count)
+    rows = {
+        "`nbgrader autograde`, empty config": peer,
+        "`graphgrade grade`": timed(ours, *GRADE).seconds,
+        "`graphgrade grade` again, nothing changed": timed(ours, *GRADE).seconds,
+    }
+    found = marks(Course.open(ours), "colab1")
+    assert found == expected, set(found.items()) ^ set(expected.items())
+    print(f"| {count} submissions, the same marks | seconds | times faster |\n|---|---|---|")
+    for name, seconds in rows.items():
+        print(f"| {name} | {seconds:.1f} | {peer / seconds:.1f} |")
+
+
+def at_scale(folder, counts):
+    print(
+        "| submissions | seconds | coordinator's CPU seconds | coordinator's peak MB "
+        "| again, seconds |\n|---|---|---|---|---|"
+    )
+    for count in counts:
+        root = build_class(folder / str(count), count)
+        first, again = timed(root, *GRADE), timed(root, *GRADE)
+        print(
+            f"| {count} | {first.seconds:.1f} | {first.own_cpu_seconds:.1f} "
+            f"| {first.own_peak_mb:.0f} | {again.seconds:.1f} |"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a small class")
+    parser.add_argument("--scale", action="store_true", help="time and memory up to 600 students")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if options.scale:
+            at_scale(Path(folder), (10, 60) if options.quick else (60, 300, 600))
+        else:
+            beside_nbgrader(Path(folder), 4 if options.quick else 60)
+
+
+if __name__ == "__main__":
+    main()
