@@ -222,7 +222,7 @@ class Lab:
                 const reply = await kernel.requestExecute(request).done;
                 return reply.content.user_expressions.expression;
             }""",
-            f"__import__('IPython').display.JSON([{expression}])",
+            f"__import__('IPython').display.JSON([({expression})])",
         )
         assert reply["status"] == "ok", reply
         return reply["data"]["application/json"][0]

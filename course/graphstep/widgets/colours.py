@@ -17,8 +17,8 @@ CLASSES = [
 ]
 NEUTRAL = {"light": "#e4e6e9", "dark": "#555a61"}
 SEQUENTIAL = {
-    "light": ["#eef6c8", "#9bd8b8", "#3fb0c3", "#2272b5", "#1c2a7d"],
-    "dark": ["#3b4a86", "#2b7b9b", "#25a88b", "#86d355", "#fde94a"],
+    "light": ["#d9efb0", "#86d0b5", "#3fb0c3", "#2272b5", "#1c2a7d"],
+    "dark": ["#4757a6", "#2c86ab", "#25a88b", "#86d355", "#fde94a"],
 }
 
 

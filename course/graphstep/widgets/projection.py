@@ -45,7 +45,7 @@ class Projection:
 
 
 def even_spread(count: int) -> np.ndarray:
-    """Points that fill the picture evenly, which tell the canvas its shape and how crowded it is."""
+    """Points that fill the picture evenly: they tell the canvas its shape and its crowding."""
     turns = np.arange(count)
     spread = np.column_stack([(turns + 0.5) / max(count, 1), turns * 0.618034 % 1])
     spread[:2] = [[0, 0], [1, 1]][:count] if count else 0

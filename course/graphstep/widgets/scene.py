@@ -16,6 +16,7 @@ from graphstep.widgets.frames import Frame, number
 from graphstep.widgets.trace import Entry
 
 RINGED, FOCUS, WRONG = 1, 2, 4
+STANDARD_SIZE = 50  # a size of this many is drawn at the standard radius
 MAX_NOTED_NODES = 300
 
 
@@ -69,12 +70,7 @@ class Panel:
         flags = np.zeros(len(shade), dtype=np.uint8)
         for flag, rows in ((RINGED, frame.ringed), (FOCUS, frame.focus), (WRONG, wrong)):
             flags[np.asarray(rows, dtype=int)] |= flag
-        # Size 0 stands for "not sized", which is drawn at the standard radius.
-        sizes, size = np.zeros(len(shade)), frame.size
-        if size is None and isinstance(scale, Continuous) and scale.sized:
-            size = (shade - scale.low) / (scale.high - scale.low or 1)
-        if size is not None:
-            sizes = 1 + 254 * np.sqrt(np.clip(np.nan_to_num(np.asarray(size, dtype=float)), 0, 1))
+        sizes = STANDARD_SIZE * _radii(frame, shade, scale)
         notes = frame.notes
         if notes is None and shade.ndim == 2 and shade.shape[1] <= 4 and len(shade) <= 40:
             notes = [number(vector.round(2)) for vector in shade]
@@ -141,6 +137,16 @@ class Scene:
             },
             "panels": [panel and panel.encode() for panel in self.panels(entry)],
         }
+
+
+def _radii(frame: Frame, shade: np.ndarray, scale: Scale) -> np.ndarray:
+    size, growth = frame.size, 0.85
+    if size is None and isinstance(scale, Continuous) and scale.sized:
+        size = (shade - scale.low) / (scale.high - scale.low or 1)
+        growth = 0.85 if scale.power == 1 else 3.4  # where hubs are few, they can be large
+    if size is None:
+        return np.ones(len(shade))
+    return 0.6 + growth * np.sqrt(np.clip(np.nan_to_num(np.asarray(size, dtype=float)), 0, 1))
 
 
 def _pack(values: ArrayLike, dtype: str) -> bytes:

@@ -82,6 +82,10 @@ class Stepper(TraceView):
         close = np.isclose(yours.values, frame.values, rtol=1e-4, atol=floor, equal_nan=True)
         return ~close.reshape(len(close), -1).all(axis=1)
 
+    def first_wrong(self, entry: Entry) -> int:
+        """Which of the rows that differ to point at."""
+        return int(np.asarray(entry.wrong)[0])
+
     def mismatch(self, row: int, entry: Entry) -> str:
         """A sentence on how the learner's value first differs."""
         assert entry.yours
@@ -173,7 +177,7 @@ class Stepper(TraceView):
             except StopIteration as stop:
                 run.trace.closing = stop.value or ""
                 break
-            if learner and spent < LEARNER_SECONDS:
+            if learner and (spent < LEARNER_SECONDS or not run.checked):
                 started = time.perf_counter()
                 if not self._check(learner, entry, run):
                     learner = None
@@ -210,7 +214,7 @@ class Stepper(TraceView):
         run.checked += 1
         entry.wrong = np.flatnonzero(self.differing(entry.yours, entry.frame))
         if entry.wrong.size and not run.divergence:
-            row, entry.pinned = int(entry.wrong[0]), True
+            row, entry.pinned = self.first_wrong(entry), True
             node = self.graph.nodes[row]
             values = entry.yours.values[row].tolist(), entry.frame.values[row].tolist()
             run.divergence, run.first_fault = Divergence(entry.step, node, *values), entry.step

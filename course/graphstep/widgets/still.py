@@ -19,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 
 from graphstep.widgets.colours import CLASSES, MISSING
 from graphstep.widgets.frames import number
-from graphstep.widgets.scene import FOCUS, RINGED, WRONG, Geometry, Panel, Scene
+from graphstep.widgets.scene import FOCUS, RINGED, STANDARD_SIZE, WRONG, Geometry, Panel, Scene
 from graphstep.widgets.trace import Entry, Trace
 
 INK, EDGE, ACCENT, ALARM = "#22262b", "#8b939c", "#e69f00", "#d1340f"
@@ -93,9 +93,7 @@ def _draw_panel(axes: Axes, geometry: Geometry, panel: Panel, palette: list[str]
     frame, count = panel.frame, len(panel.flags)
     points = geometry.positions if frame.positions is None else frame.positions
     room = geometry.spacing * PANEL_INCHES * (12 if frame.positions is None else 7)
-    radius = np.clip(room, 1.3, 13) * np.ones(count)
-    if panel.sizes.any():
-        radius *= 0.6 + panel.sizes / 255 * (0.8 if count < 500 else 3)
+    radius = np.clip(room, 1.3, 13) * (panel.sizes / STANDARD_SIZE)
     if frame.positions is None or len(geometry.edges) <= 1500:
         _draw_edges(axes, geometry, points, radius)
     for pairs, style in ((frame.lit, "solid"), (frame.dashed, "dashed")):

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, islice
 from numbers import Real
 from reprlib import repr as brief
 from typing import Any
@@ -86,9 +87,10 @@ class TrainingLoop:
 
     def _begin(self) -> Iterator[Any]:
         epochs = self._run()
-        if not isinstance(epochs, Iterator):
+        first = list(islice(epochs, 1)) if isinstance(epochs, Iterator) else []
+        if not first:
             raise Unusable('The training function should `yield {"loss": loss}` once each epoch.')
-        return epochs
+        return chain(first, epochs)
 
     def _read(self, report: Any) -> Epoch:
         if not isinstance(report, Mapping) or "loss" not in report:
@@ -118,7 +120,7 @@ def _number(name: str, value: Any) -> float:
 def _matrix(embedding: Any) -> np.ndarray:
     if isinstance(embedding, torch.nn.Embedding):
         embedding = embedding.weight
-    matrix = torch.as_tensor(embedding).detach().to("cpu", torch.float64, copy=True).numpy()
+    matrix = torch.as_tensor(embedding).detach().cpu().to(torch.float64, copy=True).numpy()
     matrix = matrix[:, None] if matrix.ndim == 1 else matrix
     if matrix.ndim != 2 or not matrix.size or len(matrix) > MAX_NODES:
         raise Unusable(

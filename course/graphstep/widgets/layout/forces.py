@@ -6,13 +6,14 @@ Points are complex numbers.
 """
 
 import numpy as np
-from scipy import fft, sparse
+from scipy import fft, ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
 from graphstep.widgets.layout.stress import CLEARANCE, level
 
 PIVOTS = 16
+MAX_DENSITY = 1.2
 
 
 def force_layout(links: sparse.csr_array, effort: int = 1) -> np.ndarray:
@@ -33,7 +34,7 @@ def force_layout(links: sparse.csr_array, effort: int = 1) -> np.ndarray:
     velocity = np.zeros_like(points)
     for progress in np.linspace(0, 1, steps):
         # Strong attraction at first lets communities gather before they spread out.
-        exaggeration = float(np.interp(progress, [0, 0.3, 0.6, 1], [6, 4, 1.6, 1.3]))
+        exaggeration = float(np.interp(progress, [0, 0.3, 0.6, 1], [6, 4, 2.2, 1.8]))
         gaps = points[sources] - points[targets]
         gaps *= 1 / (1 + gaps.real**2 + gaps.imag**2)
         attraction = (pull @ gaps.view(np.float32).reshape(-1, 2)).view(np.complex64)[:, 0]
@@ -41,8 +42,8 @@ def force_layout(links: sparse.csr_array, effort: int = 1) -> np.ndarray:
         velocity = (0.9 if progress < 0.95 else 0.6) * velocity + 1.2 * mobility * force
         points = (points + velocity).astype(np.complex64)
     points = _round_up_strays(points)
-    points = points * np.sqrt(count) * 0.7 / np.abs(points).max()
-    return level(_elbow_room(points, rounds=effort**2 * 15))
+    points = points * np.sqrt(count) * 0.85 / np.abs(points).max()
+    return level(_elbow_room(_thin_out(points), rounds=effort**2 * 15))
 
 
 def _repulsion(points: np.ndarray, cells: int) -> np.ndarray:
@@ -82,6 +83,20 @@ def _round_up_strays(points: np.ndarray) -> np.ndarray:
     rim = np.quantile(radius, 0.95)
     squeezed = rim * (1 + 0.15 * np.tanh((radius / rim - 1) / 0.15))
     return points * np.where(radius > rim, squeezed / radius, 1)
+
+
+def _thin_out(points: np.ndarray, cells: int = 96) -> np.ndarray:
+    """Let crowded places spread like a gas, until there is room to draw their nodes."""
+    pitch = max(2.4 * np.abs(points).max() / cells, 1.5)
+    on_grid = np.array([points.real, points.imag]) / pitch + cells / 2
+    for _ in range(80):
+        column, row = np.clip(on_grid.round().astype(int), 0, cells - 1)
+        counts = np.bincount(column * cells + row, minlength=cells**2).reshape(cells, cells)
+        density = ndimage.gaussian_filter(counts / pitch**2, 1)
+        slopes = np.gradient(np.maximum(density - MAX_DENSITY, 0))
+        drift = [slope / np.maximum(density, MAX_DENSITY) for slope in slopes]
+        on_grid -= 0.8 * np.array([ndimage.map_coordinates(d, on_grid, order=1) for d in drift])
+    return pitch * (on_grid[0] + 1j * on_grid[1])
 
 
 def _elbow_room(points: np.ndarray, rounds: int) -> np.ndarray:

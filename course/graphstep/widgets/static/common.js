@@ -1,7 +1,7 @@
 // Helpers shared by the scripts that follow. Text always goes in as text, never as markup.
 
 const RINGED = 1, FOCUS = 2, WRONG = 4;
-const MISSING = 255;
+const STANDARD_SIZE = 50;
 const TAU = 2 * Math.PI;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

@@ -1,6 +1,7 @@
 // Edges, and what travels along them. `at` holds each node's place and radius on screen.
 
 const FEW_EDGES = 1500;
+const FEW_ARROWS = 40;
 const EDGES_A_STROKE = 200;
 
 function strokePairs(context, at, pairs) {
@@ -24,7 +25,7 @@ function strokePairs(context, at, pairs) {
 
 // The point a share of the way between two nodes' rims, moved sideways, and the heading there.
 function along(at, from, to, share, sideways = 0) {
-  if (from === to) return { x: at.x[from] + 3, y: at.y[from] - 2.03 * at.radius[from], dx: 1, dy: 0 };
+  if (from === to) return { x: at.x[from], y: at.y[from] - 2.03 * at.radius[from], dx: 1, dy: 0 };
   const length = Math.hypot(at.x[to] - at.x[from], at.y[to] - at.y[from]) || 1;
   const dx = (at.x[to] - at.x[from]) / length, dy = (at.y[to] - at.y[from]) / length;
   const run = at.radius[from] + share * (length - at.radius[from] - at.radius[to]);
@@ -45,7 +46,7 @@ function drawEdges(context, theme, at, edges, directed, zoom) {
   const count = edges.length / 2;
   context.strokeStyle = context.fillStyle = theme.edge;
   context.lineWidth = count > FEW_EDGES ? 1 / (window.devicePixelRatio || 1) : count > 40 ? 1 : 1.5;
-  context.globalAlpha = count > FEW_EDGES ? clamp((1800 * zoom) / count, 0.03, 0.45) : count > 40 ? 0.6 : 0.9;
+  context.globalAlpha = count > FEW_EDGES ? clamp((1300 * zoom) / count, 0.02, 0.45) : count > 40 ? 0.6 : 0.9;
   strokePairs(context, at, edges);
   if (directed && at.standard >= 4) {
     context.globalAlpha = 1;
@@ -68,24 +69,25 @@ function drawHighlights(context, theme, at, panel, selectedEdges) {
 }
 
 // Darts leave their source as `progress` goes from 0 to 1, and rest short of their target.
-function drawArrows(context, theme, at, panel, selected, progress) {
-  const { arrows, arrowNotes = [] } = panel;
-  const crowded = arrows.length > 3 * 40;
-  const largest = crowded ? clamp(at.standard * 0.8, 5, 13) : clamp(at.standard * 1.15, 11, 22);
-  const singledOut = crowded && selected >= 0;
-  Object.assign(context, { font: `11px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
+function drawArrows(context, theme, at, { arrows }, selected, progress) {
+  const crowded = arrows.length > 3 * FEW_ARROWS, singledOut = crowded && selected >= 0;
+  const largest = crowded ? clamp(at.standard * (singledOut ? 1.3 : 0.62), 5, 16) : clamp(at.standard * 1.15, 11, 22);
+  context.fillStyle = theme.accent;
   for (let i = 0; i < arrows.length; i += 3) {
     const [from, to, amount] = arrows.subarray(i, i + 3);
     if (singledOut && to !== selected) continue;
-    const size = largest * (0.3 + 0.7 * Math.sqrt(amount)) * (singledOut ? 1.5 : 1);
-    const tip = along(at, from, to, 0.15 + 0.55 * progress);
-    context.fillStyle = theme.accent;
-    fillDart(context, tip, size);
-    const note = arrowNotes[i / 3];
-    if (note) {
-      const clear = 9 + (Math.abs(tip.dy) * context.measureText(note).width) / 2;
-      const place = along(at, from, to, 0.5, -clear);
-      haloText(context, theme, note, place.x, place.y);
-    }
+    const size = largest * (0.3 + 0.7 * Math.sqrt(amount));
+    const { x, y, dx, dy } = along(at, from, to, 0.1 + (crowded && !singledOut ? 0.68 : 0.52) * progress);
+    fillDart(context, { x: x + (dx * size) / 2, y: y + (dy * size) / 2, dx, dy }, size);
   }
+}
+
+function drawArrowNotes(context, theme, at, { arrows, arrowNotes = [] }) {
+  Object.assign(context, { font: `600 11px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
+  arrowNotes.forEach((note, i) => {
+    const [from, to] = arrows.subarray(3 * i, 3 * i + 2);
+    const clear = 14 + (Math.abs(along(at, from, to, 0.5).dy) * context.measureText(note).width) / 2;
+    const { x, y } = along(at, from, to, 0.55, -clear);
+    haloText(context, theme, note, x, y);
+  });
 }

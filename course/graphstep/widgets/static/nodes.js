@@ -1,7 +1,7 @@
 // Nodes, their marks and their names. `rows` lists the nodes in view, in drawing order.
 
 const FEW_NODES = 700;
-const NAMED_NODES = 160;
+const CAPTIONED_NODES = 60;
 const NOTED_NODES = 22;
 
 function disc(context, x, y, radius) {
@@ -15,7 +15,14 @@ function ring(context, at, row, gap, width, colour) {
   context.stroke();
 }
 
-function drawFewNodes(context, theme, at, panel, rows) {
+// Also leaves the context ready to write the name.
+function nameFits(context, theme, at, row, name) {
+  const size = clamp(at.radius[row] * 0.98, 8.5, 14);
+  Object.assign(context, { font: `500 ${size.toFixed(1)}px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
+  return context.measureText(name).width <= 2 * at.radius[row] + 1;
+}
+
+function drawFewNodes(context, theme, at, panel, rows, names) {
   const width = clamp(at.standard / 6, 1, 2.4);
   for (const row of rows) {
     const flags = panel.flags[row];
@@ -25,6 +32,11 @@ function drawFewNodes(context, theme, at, panel, rows) {
     if (flags & RINGED) ring(context, at, row, 0, width + 0.4, theme.ink);
     else ring(context, at, row, 0, at.standard > 4 ? 1 : 0.5, theme.edge);
     if (flags & WRONG) ring(context, at, row, width + 0.6, width, theme.alarm);
+    if (at.radius[row] >= 5 && rows.length <= 250 && nameFits(context, theme, at, row, names[row])) {
+      const [red, green, blue] = theme.channels[panel.places[row]] ?? (theme.dark ? [0, 0, 0] : [255, 255, 255]);
+      context.fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue < 140 ? "#ffffff" : "#14181d";
+      context.fillText(names[row], at.x[row], at.y[row] + 0.5);
+    }
   }
 }
 
@@ -79,27 +91,19 @@ function drawHalos(context, theme, at, panel, rows) {
   context.globalAlpha = 1;
 }
 
-function drawNames(context, theme, at, panel, rows, names, noteOf) {
-  if (rows.length > NAMED_NODES || at.standard < 5.5) return;
-  Object.assign(context, { textAlign: "center", textBaseline: "middle" });
+// Names that do not fit inside their nodes, and values, go underneath.
+function drawCaptions(context, theme, at, panel, rows, names, noteOf) {
+  if (rows.length > CAPTIONED_NODES) return;
   for (const row of rows) {
-    const radius = at.radius[row], size = clamp(radius * 0.95, 8.5, 14);
-    const name = names[row].length > 22 ? `${names[row].slice(0, 21)}…` : names[row];
-    let below = at.y[row] + radius + 10;
-    context.font = `500 ${size}px ${theme.font}`;
-    if (context.measureText(name).width <= 2 * radius + 1) {
-      const [red, green, blue] = theme.channels[panel.places[row]] ?? (theme.dark ? [0, 0, 0] : [255, 255, 255]);
-      context.fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue < 140 ? "#ffffff" : "#14181d";
-      context.fillText(name, at.x[row], at.y[row] + 0.5);
-    } else if (rows.length <= 60) {
-      context.font = `500 ${clamp(at.standard, 9, 12)}px ${theme.font}`;
-      haloText(context, theme, name, at.x[row], below);
-      below += 13;
+    let below = at.y[row] + at.radius[row] + (panel.flags[row] & (FOCUS | WRONG) ? 15 : 11);
+    if (!nameFits(context, theme, at, row, names[row])) {
+      context.font = `500 ${clamp(at.standard, 10, 12)}px ${theme.font}`;
+      haloText(context, theme, names[row].length > 22 ? `${names[row].slice(0, 21)}…` : names[row], at.x[row], below);
+      below += 14;
     }
     if (rows.length <= NOTED_NODES && noteOf) {
       context.font = `11.5px ${theme.font}`;
-      const colour = panel.flags[row] & WRONG ? theme.alarm : theme.faint;
-      haloText(context, theme, noteOf(row), at.x[row], below + 2, colour);
+      haloText(context, theme, noteOf(row), at.x[row], below, panel.flags[row] & WRONG ? theme.alarm : theme.faint);
     }
   }
 }

@@ -136,15 +136,15 @@ class Stage {
     const fitted = Math.min(...room, panel.xy ? Infinity : 170 / spacing);
     // A small drawing may stretch a little to use its panel; an embedding must keep its shape.
     const stretch = room.map((most) => (panel.xy || count > 300 ? fitted : Math.min(most, fitted * 1.3, 170 / spacing)));
-    const standard = clamp((panel.xy ? 0.22 : 0.42) * spacing * fitted, count > 8000 ? 1 : count > 300 ? 1.9 : 3, panel.xy ? 12 : 19);
+    const standard = clamp((panel.xy ? 0.21 : count > 16 ? 0.36 : 0.42) * spacing * fitted, count > 8000 ? 1 : count > 300 ? 2.1 : 3, panel.xy ? 12 : 19);
     const at = { standard: Math.min(standard * zoom ** 0.7, 22) };
     for (const part of ["x", "y", "radius"]) at[part] = new Float32Array(count);
     at.shows = (row) => at.x[row] > -30 && at.x[row] < width + 30 && at.y[row] > -30 && at.y[row] < height + 30;
-    const xy = panel.xy ?? this.xy, growth = at.standard > 5 ? 0.85 : 3;
+    const xy = panel.xy ?? this.xy;
     for (let row = 0; row < count; row++) {
       at.x[row] = width / 2 + this.camera.x + xy[2 * row] * stretch[0] * zoom;
       at.y[row] = height / 2 + this.camera.y - xy[2 * row + 1] * stretch[1] * zoom;
-      at.radius[row] = at.standard * (panel.sizes[row] ? 0.55 + (growth * panel.sizes[row]) / 255 : 1);
+      at.radius[row] = Math.min((at.standard * panel.sizes[row]) / STANDARD_SIZE, 34);
     }
     return at;
   }
@@ -195,16 +195,17 @@ class Stage {
       else if (!panel.xy) this.drawBackdrop(context, at, width, height);
       drawHighlights(context, theme, at, panel, this.edgesOf(selected));
       drawHalos(context, theme, at, panel, rows);
-      if (rows.length <= FEW_NODES) drawFewNodes(context, theme, at, panel, rows);
+      drawArrows(context, theme, at, panel, selected, progress);
+      if (rows.length <= FEW_NODES) drawFewNodes(context, theme, at, panel, rows, geometry.names);
       else drawCrowd(context, theme, at, panel, rows, this.scratch);
-      if (selected >= 0) {
+      if (selected >= 0 && selected < count) {
         context.setLineDash([3, 2.5]);
-        ring(context, at, selected, 6.5, 1.5, theme.ink);
+        ring(context, at, selected, panel.flags[selected] ? 7 : 4, 1.3, theme.ink);
         context.setLineDash([]);
       }
-      drawArrows(context, theme, at, panel, selected, progress);
+      drawArrowNotes(context, theme, at, panel);
       const named = this.scene.legend.names?.length && !panel.notes;
-      drawNames(context, theme, at, panel, rows, geometry.names, named ? null : (row) => this.noteOf(panel, row, 3));
+      drawCaptions(context, theme, at, panel, rows, geometry.names, named ? null : (row) => this.noteOf(panel, row, 3));
     });
   }
 }

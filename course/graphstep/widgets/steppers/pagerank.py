@@ -95,12 +95,14 @@ class PageRank(Stepper):
         steps = pagerank_steps(self.graph, self.beta, personalization=self.personalization)
         before = next(steps)
         yield self._frame(before, f"Every node starts with 1/{len(before)} of the rank.")
+        following = number(100 * self.beta), number(100 * (1 - self.beta))
+        caption = "{}% of each node's rank follows its links, and {}% teleports.".format(*following)
         count, change = 0, np.inf
         for ranks in steps:
             count, change = count + 1, np.abs(ranks - before).sum()
-            top = self.graph.nodes[ranks.argmax()]
-            frame = self._frame(ranks, f"Node {top} leads with {number(ranks.max())}.")
-            yield replace(frame, arrows=self._flow(before), metrics={"total change": change})
+            frame = self._frame(ranks, caption)
+            flow, table = self._flow(before), self._leaders(ranks)
+            yield replace(frame, arrows=flow, table=table, metrics={"total change": change})
             before = ranks
         if change < TOLERANCE:
             return f"Converged after {count:,} step{'s' * (count > 1)}."
@@ -108,8 +110,8 @@ class PageRank(Stepper):
 
     def scale(self) -> Continuous:
         highest = max(entry.frame.values.max() for entry in self.trace.entries)
-        # A large graph's ranks are mostly tiny beside those of its few hubs.
-        return Continuous("rank", 0, highest, power=1 if len(self.graph) < 200 else 0.5, sized=True)
+        hubs_dwarf_the_rest = len(self.graph) > 200 and highest > 10 / len(self.graph)
+        return Continuous("rank", 0, highest, power=0.4 if hubs_dwarf_the_rest else 1, sized=True)
 
     def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
         if before is None:
@@ -193,6 +195,11 @@ class PageRank(Stepper):
 
     def _frame(self, ranks: np.ndarray, caption: str) -> Frame:
         return Frame(ranks, caption, ringed=self.dead_ends, focus=self.trapped)
+
+    def _leaders(self, ranks: np.ndarray) -> list[Row]:
+        top = np.argsort(-ranks, kind="stable")[:5]
+        rows = [(f"node {self.graph.nodes[row]}", "", number(ranks[row])) for row in top]
+        return ["Highest ranks", *rows]
 
     def _flow(self, ranks: np.ndarray) -> np.ndarray:
         if self.shares.nnz > MAX_FLOWING_LINKS:
