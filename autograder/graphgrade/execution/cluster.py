@@ -90,7 +90,7 @@ class ClusterPool:
                 pending[self._client.submit(_run, self._plugin, _Parcel(job), pure=False)] = job
             if not pending:
                 return
-            with suppress(TimeoutError):
+            with suppress(TimeoutError), self._client.as_current():
                 distributed.wait(list(pending), LOOK_EVERY_SECONDS, "FIRST_COMPLETED")
             for future in [future for future in pending if future.done()]:
                 job = pending.pop(future)

@@ -72,7 +72,7 @@ def _renders_harmlessly(source: str) -> bool:
     from nbconvert.filters.markdown_mistune import markdown2html_mistune
 
     try:
-        page = markdown2html_mistune(source)
+        page = markdown2html_mistune(source.replace("attachment:", "./"))
     except Exception:  # what cannot be rendered here would break the marker's page too
         return False
     # The renderer gives each heading an id, and a link to it.
@@ -104,7 +104,7 @@ def make_text_inert(notebook: NotebookNode, master: NotebookNode) -> None:
     for cell in notebook.cells:
         if (cell.cell_type, cell.source) not in given:
             if cell.cell_type == "markdown":
-                cell.source = markdown(cell.source)
+                cell.source = markdown(_without_lost_pictures(cell))
             elif cell.cell_type == "raw" and "<" in cell.source:  # exported as it stands
                 cell.source = html(cell.source)
         if isinstance(tags := cell.metadata.get("tags"), list):
@@ -115,6 +115,16 @@ def make_text_inert(notebook: NotebookNode, master: NotebookNode) -> None:
                 for mime, content in bundle.items()
                 if re.fullmatch(r"image/[\w+.-]+", mime) and BASE64.fullmatch(str(content))
             } or {"image/png": ""}
+
+
+def _without_lost_pictures(cell: NotebookNode) -> str:
+    """A picture whose attachment is gone, as after pasting text, would stop the whole export."""
+    attached = tuple(cell.get("attachments", {}))
+    return re.sub(
+        r"""(?<=[("'=])attachment:""",
+        lambda match: match[0] if cell.source.startswith(attached, match.end()) else "",
+        cell.source,
+    )
 
 
 def outputs(reported: list[Any], execution_count: int | None) -> list[dict[str, Any]]:

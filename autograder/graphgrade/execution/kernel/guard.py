@@ -13,7 +13,8 @@ from inspect import ismodule
 from pathlib import Path
 from typing import Any
 
-from graphgrade.execution.kernel.libraries import MISSING, Libraries, Patch, load, made_by_student
+from graphgrade.execution.kernel.libraries import Libraries, load
+from graphgrade.execution.kernel.patches import MISSING, Patch, made_by_student
 from graphgrade.execution.kernel.shell import Shell
 from graphgrade.execution.names import Expectations, Names
 

@@ -1,23 +1,20 @@
-"""Remember the modules and classes that tests rely on, and undo what an answer patched on them."""
+"""Choose the modules and classes that tests rely on, and look over them all quickly."""
 
-import builtins
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 from importlib import import_module
 from inspect import isclass, isfunction, ismodule
-from operator import is_
-from pathlib import Path
+from itertools import chain
+from operator import attrgetter, getitem, is_
 from typing import Any
 
-MISSING: Any = object()
-INSTRUCTOR_CELL = "<instructor-cell-"
-STUDENT_CELL = "<ipython-input-"
+from graphgrade.execution.kernel.patches import MISSING, FunctionParts, Namespace, Patch
+
 # A package of up to this many modules is watched whole; a larger one only where the tests reach.
 SMALL_PACKAGE = 40
 IMMUTABLE_TYPE = 1 << 8
+BATCH_SIZE = 40
+PART_READERS = [attrgetter(part) for part in ("__code__", "__defaults__", "__kwdefaults__")]
 
 
 def load(dotted: str) -> Any:
@@ -32,116 +29,54 @@ def load(dotted: str) -> Any:
     return found
 
 
-def made_by_student(value: Any) -> bool:
-    """Whether this is a function, class or instance whose code is in the student's cells."""
-    if isinstance(value, staticmethod | classmethod):
-        value = value.__func__
-    elif isinstance(value, partial):
-        value = value.func
-    if isfunction(value):
-        return value.__code__.co_filename.startswith(STUDENT_CELL)
-    members = vars(value if isclass(value) else type(value)).values()
-    return any(isfunction(member) and made_by_student(member) for member in members)
+class _Batch:
+    """A few namespaces, compared in one pass that stays in C: it runs twice for every test."""
 
+    def __init__(self) -> None:
+        self.namespaces: list[Namespace] = []
+        self._seen: list[Any] | None = None
 
-def _is_behaviour(value: Any) -> bool:
-    kind = type(value)
-    return callable(value) or kind is float or ismodule(value) or hasattr(kind, "__get__")
+    def add(self, namespace: Namespace) -> None:
+        self.namespaces.append(namespace)
+        self._seen = None
 
+    def patches(self) -> list[Patch]:
+        if self._unchanged():
+            return []
+        found = [patch for namespace in self.namespaces for patch in namespace.patches()]
+        self._seen = None
+        if not found:
+            self._remember()
+        return found
 
-def _is_housekeeping(key: str, value: Any) -> bool:
-    """Whether a library made this change to itself, as lazy loaders and wrappers do."""
-    if isfunction(value):
-        home = Path(value.__code__.co_filename)
-        installed = home.is_absolute() and not home.is_relative_to(Path.cwd())
-        return installed and (value.__name__ == key or key.startswith("_"))
-    if ismodule(value):
-        return value.__spec__ is not None and value.__name__.endswith(key)
-    private = key.startswith("_") and not key.endswith("__")
-    return private and not made_by_student(value)
+    def _remember(self) -> None:
+        self._functions = [n.owner for n in self.namespaces if isinstance(n, FunctionParts)]
+        tables = [namespace.table() for namespace in self.namespaces]
+        self._tables = [table for table, _ in tables]
+        self._sizes = list(map(len, self._tables))
+        self._holders = [table for table, keys in tables for _ in keys]
+        self._keys = [key for _, keys in tables for key in keys]
+        self._seen = list(self._values())
 
+    def _values(self) -> Iterator[Any]:
+        parts = (map(read, self._functions) for read in PART_READERS)
+        return chain(map(getitem, self._holders, self._keys), *parts)
 
-@dataclass
-class Patch:
-    """One attribute that is no longer what the instructor's code expects."""
-
-    namespace: "Namespace"
-    key: str
-    value: Any
-
-    def __str__(self) -> str:
-        return f"{self.namespace.name}.{self.key}"
-
-    def undo(self) -> None:
-        self.namespace.put(self.key, self.namespace.original.get(self.key, MISSING))
-
-    def redo(self) -> None:
-        self.namespace.put(self.key, self.value)
-
-    def accept(self) -> None:
-        self.namespace.accept(self.key)
-
-
-class Namespace:
-    """The functions, classes and constants of one module, class or object, as first seen."""
-
-    def __init__(self, owner: Any, name: str) -> None:
-        self.name = name
-        self._owner = owner
-        self._live = vars(owner)
-        self.original = {key: value for key, value in self._live.items() if _is_behaviour(value)}
-        self._known = set(self._live)
-
-    def patches(self) -> Iterator[Patch]:
-        """What has been replaced, or added so that it hides something inherited."""
-        live, original = self._live, self.original
-        changed = []
-        if not all(map(is_, map(live.get, original), original.values())):
-            changed = [key for key, value in original.items() if live.get(key) is not value]
-        if len(live) != len(self._known) or changed:
-            for key in live.keys() - self._known:
-                if self._inherits(key) and callable(getattr(self._owner, key, None)):
-                    changed.append(key)
-                else:
-                    self._known.add(key)
-        for key in changed:
-            value = live.get(key, MISSING)
-            if _is_housekeeping(key, value):
-                self.accept(key)
-            else:
-                yield Patch(self, key, value)
-
-    def put(self, key: str, value: Any) -> None:
-        """Set an attribute, or remove it."""
-        if isclass(self._owner):
-            with suppress(AttributeError, TypeError):
-                delattr(self._owner, key) if value is MISSING else setattr(self._owner, key, value)
-        elif value is MISSING:
-            self._live.pop(key, None)
-        else:
-            self._live[key] = value
-
-    def accept(self, key: str) -> None:
-        """Take the attribute as it now is for the right one."""
-        value = self._live.get(key, MISSING)
-        self._known.add(key)
-        if value is MISSING or made_by_student(value):
-            self.original.pop(key, None)
-        else:
-            self.original[key] = value
-
-    def _inherits(self, key: str) -> bool:
-        if ismodule(self._owner):
-            return self._owner is not builtins and key in vars(builtins)
-        bases = self._owner.__mro__[1:] if isclass(self._owner) else type(self._owner).__mro__
-        return any(key in vars(base) for base in bases)
+    def _unchanged(self) -> bool:
+        if self._seen is None or self._sizes != list(map(len, self._tables)):
+            return False
+        try:
+            return all(map(is_, self._values(), self._seen))
+        except KeyError:
+            return False
 
 
 class Libraries:
     """Every watched namespace. The fork server fills most of it once, for all submissions."""
 
     def __init__(self) -> None:
-        self._namespaces: dict[int, Namespace] = {}
+        self._batches: list[_Batch] = []
+        self._owners: set[int] = set()
         self._followed: dict[int, Any] = {}
         self.modules: dict[str, Any] = {}
 
@@ -152,12 +87,17 @@ class Libraries:
         self._followed[id(value)] = value
         if isclass(value):
             self._watch_class(value)
+            self._watch_functions(value)
         elif ismodule(value):
             prefix = f"{value.__name__}."
             parts = [module for name, module in sys.modules.items() if name.startswith(prefix)]
-            for module in [value, *(parts if len(parts) <= SMALL_PACKAGE else [])]:
+            self._watch_module(value)
+            for module in [value, *parts] if len(parts) <= SMALL_PACKAGE else []:
                 self._watch_module(module)
+                if value.__name__.partition(".")[0] not in sys.stdlib_module_names:
+                    self._watch_functions(module)
         elif isfunction(value):
+            self._add(value, value.__qualname__)
             self._watch_module(sys.modules.get(value.__module__))
 
     def watch_object(self, value: Any, name: str) -> None:
@@ -167,7 +107,7 @@ class Libraries:
 
     def patches(self) -> list[Patch]:
         """Everything that differs from when it was first seen."""
-        return [patch for space in list(self._namespaces.values()) for patch in space.patches()]
+        return [patch for batch in self._batches for patch in batch.patches()]
 
     def _watch_module(self, module: Any) -> None:
         # sys is the interpreter's changing state, and __main__ is the notebook itself.
@@ -180,13 +120,24 @@ class Libraries:
                 if issubclass(type(member), type):
                     self._watch_class(member)
 
+    def _watch_functions(self, owner: Any) -> None:
+        for member in list(getattr(owner, "__dict__", {}).values()):
+            if isfunction(member):
+                self._add(member, member.__qualname__)
+            elif ismodule(owner) and isclass(member) and member.__module__ == owner.__name__:
+                self._watch_functions(member)
+
     def _watch_class(self, cls: type) -> None:
         for base in cls.__mro__:
             if not base.__flags__ & IMMUTABLE_TYPE:
                 self._add(base, f"{base.__module__}.{base.__qualname__}")
 
     def _add(self, owner: Any, name: str) -> bool:
-        new = id(owner) not in self._namespaces
-        if new:
-            self._namespaces[id(owner)] = Namespace(owner, name.removeprefix("__main__."))
-        return new
+        if id(owner) in self._owners:
+            return False
+        self._owners.add(id(owner))
+        if not self._batches or len(self._batches[-1].namespaces) == BATCH_SIZE:
+            self._batches.append(_Batch())
+        kind = FunctionParts if isfunction(owner) else Namespace
+        self._batches[-1].add(kind(owner, name.removeprefix("__main__.")))
+        return True

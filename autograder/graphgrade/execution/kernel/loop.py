@@ -21,9 +21,10 @@ from graphgrade.execution.jobs import MB, Reason
 from graphgrade.execution.kernel import evidence
 from graphgrade.execution.kernel.folder import FolderImports, write_files
 from graphgrade.execution.kernel.guard import Guard
-from graphgrade.execution.kernel.libraries import INSTRUCTOR_CELL, STUDENT_CELL, Libraries, load
+from graphgrade.execution.kernel.libraries import Libraries, load
 from graphgrade.execution.kernel.messages import Cell, Reply, Setup
 from graphgrade.execution.kernel.outputs import Stream
+from graphgrade.execution.kernel.patches import INSTRUCTOR_CELL, STUDENT_CELL
 from graphgrade.execution.kernel.shell import make_shell, outputs
 from graphgrade.execution.kernel.warm_up import reseed
 from graphgrade.execution.names import names_in, names_of, parse
@@ -49,6 +50,7 @@ class Kernel:
         self._libraries.watch_object(self._shell, "IPython")
         for library in [builtins, *libraries]:
             self._libraries.watch(library)
+        self._libraries.patches()  # the first look is the slow one
 
     def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
         """Run one notebook in the current folder, until the grader hangs up."""

@@ -19,7 +19,6 @@ NUMBERS = {
     "futimesat": (261, None),
     "io_uring_setup": (425, 425),
     "keyctl": (250, 219),
-    "landlock_create_ruleset": (444, 444),
     "lsetxattr": (189, 6),
     "memfd_create": (319, 279),
     "msgget": (68, 186),

@@ -1,0 +1,58 @@
+"""Grade jobs as another kind of machine would: `python elsewhere.py USER FEATURE...`.
+
+USER is `root` or `ordinary`, and the features named (namespaces, landlock) are taken away.
+The jobs and the runner's options come pickled on stdin, and the result goes pickled to stdout.
+"""
+
+import errno
+import os
+import pickle
+import sys
+from pathlib import Path
+
+from graphgrade.errors import GraphgradeError
+from graphgrade.execution import Runner
+from graphgrade.execution.sandbox import linux, namespaces, seccomp
+
+ORDINARY_USER = 54321
+
+
+def install_python_for_everyone():
+    """In this process's own view, open the way to a Python that lives under a closed folder."""
+    wanted = {Path(p).resolve() for p in [sys.base_prefix, *sys.path] if Path(p).is_dir()}
+    closed = {d for p in wanted for d in p.parents if not d.stat().st_mode & 0o001}
+    if not closed:
+        return
+    linux.call("unshare", namespaces.NEW_MOUNTS)
+    linux.call("mount", None, "/", None, namespaces.RECURSIVE | namespaces.PRIVATE, None)
+    held = {p: os.open(p, os.O_PATH) for p in sorted(wanted) if closed & set(p.parents)}
+    for folder in closed:
+        if closed.isdisjoint(folder.parents):
+            linux.call("mount", "tmpfs", folder, "tmpfs", 0, "mode=755")
+    for path, descriptor in held.items():
+        path.mkdir(parents=True, exist_ok=True)
+        linux.call("mount", f"/proc/self/fd/{descriptor}", path, None, namespaces.BIND, None)
+
+
+def main():
+    user, *missing = sys.argv[1:]
+    jobs, options = pickle.load(sys.stdin.buffer)
+    if os.getuid() == 0:
+        install_python_for_everyone()
+        if user == "ordinary":
+            linux.drop_privileges(ORDINARY_USER)
+    seccomp.NUMBERS["landlock_create_ruleset"] = (444, 444)
+    calls = {"namespaces": "unshare", "landlock": "landlock_create_ruleset"}
+    if missing:
+        linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
+        seccomp.refuse({calls[feature]: errno.ENOSYS for feature in missing})
+    try:
+        with Runner(**options) as runner:
+            result = runner.isolation(), list(runner.run(jobs))
+    except GraphgradeError as error:
+        result = str(error), []
+    pickle.dump(result, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    main()
