@@ -55,7 +55,7 @@ def theirs(peer, split, seed):
 
 def beside_the_peers(seeds):
     print(
-        f"| node2vec on Cora, mean of {len(seeds)} | seconds | CPU seconds | times ours | AUC | F1 |"
+        f"| Cora, {len(seeds)} splits | seconds | CPU seconds | times ours | AUC | F1 |"
     )
     print("|---|---|---|---|---|---|")
     for name in ["graphstep", *PEERS]:
