@@ -301,7 +301,7 @@ class StepperOnPage:
             """async (canvas) => {
                 let last;
                 while (last !== canvas.toDataURL()) {
-                    last = canvas.toDataURL();
+                    last = canvas.clientWidth && canvas.toDataURL();
                     await new Promise((go) => setTimeout(() => requestAnimationFrame(go), 150));
                 }
                 return last;

@@ -33,6 +33,7 @@ class TraceView(ipywidgets.VBox):
 
     canvas: Canvas
     player: Player
+    caught_up = True  # whether the browser has drawn the steps last sent to it
 
     def __init__(self) -> None:
         super().__init__(_dom_classes=["gs-stepper"])
@@ -98,6 +99,7 @@ class TraceView(ipywidgets.VBox):
         if entries != self._drawn:
             same = [old is new for old, new in zip(self._drawn, entries, strict=False)]
             start, scene = [*same, False].index(False), self.scene()
+            self.caught_up = False
             self.canvas.extend(start, [scene.encode_entry(entry) for entry in entries[start:]])
             self._drawn = entries
             self.player.resize(len(entries))
@@ -122,6 +124,8 @@ class TraceView(ipywidgets.VBox):
             self.clicked(message["row"])
         elif message["event"] == "missed frames":
             self.canvas.send_state("frames")
+        elif message["event"] == "caught up":
+            self.caught_up = True
 
     def _show_status(self) -> None:
         self.canvas.verdict = {"kind": self.verdict_kind, "text": self.verdict}

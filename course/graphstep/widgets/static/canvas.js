@@ -11,6 +11,7 @@ function initialize({ model }) {
     if (!frames) return;
     if (start > known.length) model.send({ event: "missed frames" });
     else known.splice(start, Infinity, ...frames);
+    requestAnimationFrame(() => model.send({ event: "caught up" }));
   };
   model.on("change:tail", merge);
   merge();

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from graphstep.widgets.scene import Scene
     from graphstep.widgets.training_loop import Epoch, TrainingLoop
 
-FRAME_SECONDS = 0.04
+FRAME_SECONDS = 0.03
+LAGGING_FRAME_SECONDS = 2.0
 # A tiny model would be done in a blink, so it is slowed until a whole run can be watched.
 SHORTEST_RUN_SECONDS = 6.0
 
@@ -266,7 +267,9 @@ class Training(TraceView):
                         self._record(outcome)
                     if self._ended:
                         paused.set()
-            if self._ended or time.monotonic() - published >= FRAME_SECONDS:
+            # Frames sent faster than the browser draws them would queue up ahead of a pause.
+            interval = FRAME_SECONDS if self.caught_up else LAGGING_FRAME_SECONDS
+            if self._ended or time.monotonic() - published >= interval:
                 published = time.monotonic()
                 self._publish()
             # The wait is never zero, so that a cell that wants its turn can take it.
