@@ -18,7 +18,7 @@ app = typer.Typer(
 )
 
 Folder = Annotated[
-    Path | None,
+    str | None,
     typer.Argument(
         metavar="[DIR]",
         help="Your course folder. By default the one you are in, or else ./my-course.",
@@ -34,17 +34,26 @@ def _survive_narrow_encodings() -> None:
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def start(context: typer.Context, directory: Folder = None) -> None:
+def start(
+    context: typer.Context,
+    directory: Folder = None,
+    browser: Annotated[bool, typer.Option(help="Open a browser, or only print the link.")] = True,
+    port: Annotated[int | None, typer.Option(help="The port to serve JupyterLab on.")] = None,
+) -> None:
     """Set up your course folder and open it in JupyterLab.
 
-    Other options, such as --no-browser or --port=8890, go to JupyterLab.
+    Any other option, written as --name=value, goes to JupyterLab.
     """
     from graphstep.student.handout import init
     from graphstep.student.lab import open_lab
 
     options = context.args
-    if directory and str(directory).startswith("-"):
-        directory, options = None, [str(directory), *options]
+    if directory and directory.startswith("-"):
+        options, directory = [directory, *options], None
+    if not browser:
+        options.append("--no-browser")
+    if port is not None:
+        options.append(f"--port={port}")
     open_lab(init(directory), options)
 
 

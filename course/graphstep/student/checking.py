@@ -8,7 +8,6 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from graphgrade.execution import Job, Outcome, Reason, run_portably
-from graphgrade.grading.demos import skip_demos
 from graphgrade.repair import Repaired, repair
 from graphgrade.repair.template import grade_id
 from graphstep.student import history, release
@@ -16,7 +15,6 @@ from graphstep.student.finding import Found, Work, find, resolve
 from graphstep.student.folder import CourseFolder, StudentError
 from graphstep.student.report import Exercise, Report, Status, Verdict, console
 
-DEMO_TAGS = ["demo"]
 MESSAGE_LINES = 8
 MESSAGE_WIDTH = 300
 
@@ -59,7 +57,6 @@ def check_found(found: Found) -> Verdict:
 
 def _run(work: Work) -> Report:
     repaired = repair(work.notebook, work.template)
-    skip_demos(repaired.notebook, DEMO_TAGS)
     job = Job(work.path.name, repaired.notebook, work.template.master)
     outcome = run_portably(job, folder=work.path.parent)
     if outcome.error:

@@ -10,8 +10,10 @@ from graphstep.student.folder import CourseFolder, StudentError, shown, write_wh
 EARLIER_VERSIONS = "earlier-versions"
 
 
-def init(directory: Path | None = None) -> CourseFolder:
-    course = CourseFolder(directory.expanduser().resolve()) if directory else CourseFolder.default()
+def init(directory: str | None = None) -> CourseFolder:
+    course = CourseFolder.default()
+    if directory:
+        course = CourseFolder(Path(directory).expanduser().resolve())
     if not release.assignments():
         raise StudentError(f"This install has no notebooks in {release.RELEASE}. Install it again.")
     if course.root.is_file():

@@ -20,8 +20,11 @@ def open_lab(course: CourseFolder, options: list[str]) -> None:
     _prepend("PATH", Path(sysconfig.get_path("scripts")))
     print("Opening JupyterLab. Leave this window open while you work; Ctrl+C ends it.", flush=True)
 
+    import zmq
     from jupyterlab.labapp import LabApp
 
+    if zmq.has("curve"):  # Without it, every kernel warns that it is not encrypted.
+        options = ["--MappingKernelManager.transport_encryption=auto", *options]
     LabApp.launch_instance(
         argv=[
             f"--ServerApp.root_dir={course.root}",

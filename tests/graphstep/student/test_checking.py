@@ -1,14 +1,26 @@
+import os
 import re
 import shutil
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from nbformat import v4
 
 import graphstep as package
 from graphgrade.collect.archives import Limit
-from graphstep.student import submitting
-from tests.graphgrade.helpers import RIGHT, cell_named, snapshot
+from graphstep.student import release, submitting
+from tests.graphgrade.helpers import (
+    AUTOGRADED_POINTS,
+    RIGHT,
+    cell_named,
+    graphgrade,
+    scores,
+    snapshot,
+    tiny_course,
+)
 from tests.graphstep.student.helpers import answer, editing, graphstep, lesson, publish, retype
 
 DOUBLE = "def double(x):\n    return 2 * x"
@@ -57,15 +69,6 @@ def test_a_failed_check_is_shown_in_its_own_words(course):
     output = graphstep("check", "ps1", status=1)
     assert re.search(r"expected +3 *\n +found +12", output)
     assert "has been corrected" in output
-
-
-def test_demonstrations_are_skipped_as_the_grader_skips_them(course):
-    nb = retype(lesson(), **{"demo-6": "open('ran', 'w').close()"})
-    cell_named(nb, "demo-6").metadata.tags = ["demo"]
-    publish("ps1/hw1.ipynb", nb)
-    graphstep("init")
-    graphstep("check", "ps1", status=1)
-    assert not (course / "ps1/ran").exists()
 
 
 def test_a_renamed_notebook_outside_the_course_is_recognised(course, tmp_path):
@@ -145,3 +148,34 @@ def test_progress_follows_the_saved_work_and_the_last_check(course, monkeypatch)
 def test_progress_needs_a_course_folder(released):
     with pytest.raises(Exception, match="graphstep init"):
         package.progress()
+
+
+def test_the_commands_need_nothing_that_windows_lacks(course, released):
+    answer(course / "ps2/part.ipynb", double=DOUBLE)
+    script = f"""
+import os, pathlib, signal, sys, psutil
+sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
+del os.fork, os.getuid, os.sched_getaffinity, signal.SIGHUP
+from graphstep.cli import app
+from graphstep.student import release
+release.RELEASE = pathlib.Path({str(released)!r})
+app(["submit", "ps2"])
+"""
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+    assert b"1 of 1 coding exercises pass" in done.stdout, done.stderr.decode()
+    assert (course / "ps2.zip").exists()
+
+
+def test_the_zip_is_collected_and_graded(released, tmp_path, monkeypatch):
+    taught = tiny_course(tmp_path / "taught")
+    graphgrade(taught, "release")
+    monkeypatch.setattr(release, "RELEASE", taught.root / "release")
+    graphstep("init")
+    answer(Path("my-course/ps1/hw1.ipynb"), **RIGHT)
+    assert "all the same" not in graphstep("submit", "ps1")
+    (tmp_path / "inbox").mkdir()
+    shutil.copy("my-course/ps1.zip", tmp_path / "inbox/student-01.zip")
+    graphgrade(taught, "collect", "ps1", tmp_path / "inbox")
+    graphgrade(taught, "grade", "ps1")
+    assert scores(taught) == {"student-01": AUTOGRADED_POINTS}
