@@ -8,7 +8,3 @@ c.CourseDirectory.course_id = "graphstep"
 
 # `nbgrader autograde` and Formgrader then repair, isolate and score as graphgrade does.
 use_graphgrade(c)
-
-# nbgrader's own feedback prints the hidden tests, so Formgrader's button writes graphgrade's page.
-c.GenerateFeedback.preprocessors = []
-c.GenerateFeedback.exporter_class = "graphgrade.pages.formgrader.FeedbackExporter"

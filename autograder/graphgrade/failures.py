@@ -3,7 +3,6 @@
 import ast
 import functools
 import re
-import textwrap
 import warnings
 from dataclasses import dataclass
 
@@ -48,8 +47,19 @@ def check_at(source: str, released: str, line: int) -> Check | None:
     # Of a block, such as `with checks.without(...)`, only the header failed.
     body = getattr(statement, "body", [])
     end = max(body[0].lineno - 1, statement.lineno) if body else statement.end_lineno or line
-    code = "\n".join(source.split("\n")[statement.lineno - 1 : end])
-    return Check(textwrap.dedent(code), _hints(statement, line, end), hidden=code not in released)
+    text = "\n".join(source.split("\n")[statement.lineno - 1 : end])
+    hints = _hints(statement, line, end)
+    return Check(_without_advice(statement), hints, hidden=text not in released)
+
+
+def _without_advice(statement: ast.stmt) -> str:
+    """The statement's own line, less the messages that would bury what it checks."""
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Call):
+            node.keywords = [word for word in node.keywords if word.arg not in ("hint", "slips")]
+        elif isinstance(node, ast.Assert):
+            node.msg = None
+    return ast.unparse(statement).partition("\n")[0]
 
 
 def _hints(statement: ast.stmt, line: int, end: int) -> tuple[str, ...]:

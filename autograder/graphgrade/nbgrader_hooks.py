@@ -20,6 +20,9 @@ from graphgrade.errors import GraphgradeError
 def use_graphgrade(config: Config) -> None:
     """Call this from nbgrader_config.py."""
     config.GraphgradeHooks.enabled = True
+    # nbgrader's own feedback page prints the hidden tests.
+    config.GenerateFeedback.preprocessors = []
+    config.GenerateFeedback.exporter_class = "graphgrade.pages.formgrader.FeedbackExporter"
     _wrap(Autograde, _autograde)
     _wrap(GenerateAssignment, _generate_assignment)
 

@@ -66,8 +66,8 @@ def read_table(path: Path, titles: Sequence[str]) -> Table:
 
 def _rows(text: str, separator: str) -> dict[int, list[str]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
-    return {line: row for line, row in rows.items() if any(row)}
+    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+    return {line: row for line, row in rows if any(row)}
 
 
 def write_table(path: Path, rows: Iterable[Sequence[Cell]]) -> None:

@@ -22,7 +22,7 @@ SOURCE = f"""{VISIBLE}\
 
 
 def test_a_visible_check_is_quoted_with_its_message():
-    code = 'assert f(1) == 1, "Start small."'
+    code = "assert f(1) == 1"
     assert check_at(SOURCE, VISIBLE, 3) == Check(code, ("Start small.",), hidden=False)
 
 

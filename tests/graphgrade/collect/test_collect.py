@@ -1,4 +1,3 @@
-import os
 import stat
 import zipfile
 from datetime import datetime
@@ -195,7 +194,7 @@ def test_an_absurd_zip_is_refused_unread_and_the_earlier_attempt_stays(course):
 
 def test_a_link_in_a_folder_is_not_followed(course, tmp_path):
     mail = folder(tmp_path / "mail", {"student-01/notes.txt": "", "student-02/hw1.ipynb": "2"})
-    os.symlink(course.source("ps1") / "hw1.ipynb", mail / "student-01/hw1.ipynb")
+    (mail / "student-01/hw1.ipynb").symlink_to(course.source("ps1") / "hw1.ipynb")
     assert "student-01/hw1.ipynb is a link" in graphgrade(course, "collect", "ps1", mail, status=3)
     assert submitted(course) == {"student-02/hw1.ipynb": "2"}
 

@@ -19,7 +19,7 @@ def roster(tmp_path, text, encoding="utf-8"):
     [
         'id,name,email\n007,"Zoë Smith, Jr.",a@example.org\nNA,Student Two,\n',
         "E-mail;Full Name;Student_ID\r\na@example.org;Zoë Smith, Jr.;007\r\n;Student Two;NA\r\n;;",
-        "Class list, week 1\n\nID\tNAME\tEmail\n007\tZoë Smith, Jr.\ta@example.org\nNA\tStudent Two",
+        "Class, week 1\n\nID\tNAME\tEmail\n007\tZoë Smith, Jr.\ta@example.org\nNA\tStudent Two",
         'Login, First name, Surname, Email\n007, Zoë, "Smith, Jr.", a@example.org\nNA,Student,Two',
     ],
 )

@@ -29,10 +29,7 @@ def course(tmp_path_factory):
     source = helpers.tiny_notebook()
     scheme = "Plot it.\n=== BEGIN MARK SCHEME ===\nOne mark an axis.\n=== END MARK SCHEME ==="
     source.cells.append(helpers.task_cell("plot", 1, scheme))
-    config = (
-        "c.GenerateFeedback.preprocessors = []\n"
-        "c.GenerateFeedback.exporter_class = 'graphgrade.pages.formgrader.FeedbackExporter'"
-    )
+    config = "from graphgrade.nbgrader_hooks import use_graphgrade\nuse_graphgrade(c)"
     course = helpers.tiny_course(tmp_path_factory.mktemp("feedback"), config=config, hw1=source)
     graphgrade(course, "release")
 
