@@ -1,12 +1,16 @@
 """Every notebook runs top to bottom in a real kernel, as a learner would run it."""
 
 import re
+import textwrap
+from itertools import pairwise
 
 import pytest
 from nbclient import NotebookClient
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 
 from tests.course import bank
+
+STUB = "    raise NotImplementedError()"
 
 
 def run_all(notebook, folder):
@@ -23,9 +27,16 @@ def complaints(outputs):
     ]
 
 
+def type_in_the_folded_answers(tutorial):
+    for text, cell in pairwise(tutorial.cells):
+        if answer := re.search(r"One answer</summary>\s*```python\n(.*?)```", text.source, re.S):
+            cell.source = cell.source.replace(STUB, textwrap.indent(answer[1], "    "))
+
+
 @pytest.mark.parametrize("path", bank.NOTEBOOKS, ids=bank.name_of)
 def test_solved_it_runs_with_no_error_warning_or_waiting_cell(path, tmp_path):
     notebook = bank.read(path)
+    type_in_the_folded_answers(notebook)
     outputs = run_all(notebook, tmp_path)
     assert [output.evalue for output in outputs if output.output_type == "error"] == []
     assert complaints(outputs) == []
