@@ -41,7 +41,7 @@ class Course:
         if str(folder) not in sys.path:
             sys.path.append(str(folder))  # Settings may name a plugin that lies beside them.
         config = Config({"CourseDirectory": {"root": str(folder)}})
-        for place in [*reversed(jupyter_config_path()), folder]:
+        for place in [*reversed(jupyter_config_path()), str(folder)]:
             config.merge(_read_settings(Path(place)))
         root = folder / config.CourseDirectory.root
         if root != folder:

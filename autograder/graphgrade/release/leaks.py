@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
+from urllib.parse import quote
 
 from nbformat import NotebookNode
 from nbgrader import utils
@@ -158,6 +159,18 @@ def stray_files(course: Course, assignment: Assignment, allowed: list[str]) -> I
             f"{course.relative(course.source(assignment.name) / name)} would go to students, but "
             f"{reason}. Move it away, or list it in c.Graphgrade.allowed_files."
         )
+
+
+def stray_attachments(assignment: Assignment) -> Iterator[str]:
+    """nbgrader clears a model answer's text, but leaves the pictures that were pasted into it."""
+    for template in assignment.notebooks:
+        for slot in template.slots:
+            for name in slot.cell.get("attachments", {}) if slot.is_answer else ():
+                if not any(form in slot.cell.source for form in (name, quote(name))):
+                    yield (
+                        f"{assignment.name}/{template.name}.ipynb, cell {slot.grade_id}: the model "
+                        f"answer's attachment {name} would go to students. Remove it."
+                    )
 
 
 def _squeeze(text: str) -> str:

@@ -8,7 +8,7 @@ from graphgrade.folders import read_files, replace_folder
 from graphgrade.grading.preparing import Examiner
 from graphgrade.grading.trials import blank_faults, model_faults
 from graphgrade.release.generate import Assignment, converter, generate
-from graphgrade.release.leaks import marker_faults, stray_files
+from graphgrade.release.leaks import marker_faults, stray_attachments, stray_files
 from graphgrade.release.register import register
 from graphgrade.settings import Graphgrade
 
@@ -35,7 +35,8 @@ def generate_without_leaks(course: Course, name: str, settings: Graphgrade) -> A
     course.require(name)
     _refuse(name, marker_faults(course, name))
     assignment = generate(course, name)
-    _refuse(name, stray_files(course, assignment, settings.allowed_files))
+    files = stray_files(course, assignment, settings.allowed_files)
+    _refuse(name, [*files, *stray_attachments(assignment)])
     return assignment
 
 

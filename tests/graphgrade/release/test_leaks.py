@@ -94,3 +94,10 @@ def test_support_files_and_allowed_ones_are_released(tmp_path):
     for name in [*names, "stale.pyc"]:
         (course.source("ps1") / name).write_text("def plus(a, b):\n    return a + b")
     assert set(check(course).files) == names
+
+
+def test_a_picture_in_a_model_answer_is_refused(tmp_path):
+    nb = damage.edit(h.tiny_notebook(), "why", "![proof](attachment:proof.png)")
+    h.cell_named(nb, "why").attachments = {"proof.png": {"image/png": "AAAA"}}
+    with pytest.raises(GraphgradeError, match="cell why: the model answer's attachment proof.png"):
+        check(h.tiny_course(tmp_path, hw1=nb))
