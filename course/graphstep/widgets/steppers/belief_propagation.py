@@ -16,7 +16,13 @@ from graphstep.widgets.frames import Frame, Row, number
 from graphstep.widgets.learner import Learner
 from graphstep.widgets.stepper import Frames, Positions
 from graphstep.widgets.steppers.explorer import Explorer, menu
-from graphstep.widgets.steppers.narration import darts, ending, likely_slip, listed, narrated
+from graphstep.widgets.steppers.narration import (
+    darts,
+    ending,
+    likely_slip_in_shares,
+    listed,
+    narrated,
+)
 from graphstep.widgets.trace import Entry
 
 MAX_EDGES_ONE_BY_ONE = 100
@@ -77,6 +83,13 @@ class BeliefPropagation(Explorer):
     def unit(self) -> str:  # type: ignore[override]
         return self.by
 
+    def values(self, step: int = -1) -> dict[Hashable, Any]:
+        """Each node's belief, a probability for each of its states: -1 is the last step."""
+        beliefs = super().values(step).items()
+        return {
+            node: row[:size] for (node, row), size in zip(beliefs, self.field.states, strict=True)
+        }
+
     def frames(self) -> Frames:
         if self.by == "message" and not self._is_small:
             raise ValueError(
@@ -86,11 +99,11 @@ class BeliefPropagation(Explorer):
         converged, count, last = yield from narrated(propagate(self.field, self.by), self._describe)
         closing = ending(converged, count, self.by)
         if self.field.is_forest:
-            return closing + " With no cycles, these beliefs are exact." * converged
+            return closing + " With no cycles, the final beliefs are exact." * converged
         if self.exact is None:
             return f"{closing} With cycles, beliefs are only an approximation."
         gap = number(np.abs(last.values - self.exact).max().round(6), 2)
-        return f"{closing} With cycles, beliefs need not be exact: these are up to {gap} out."
+        return f"{closing} With cycles, the final beliefs need not be exact: here the gap is {gap}."
 
     def scale(self) -> Beliefs:
         states = [f"state {state}" for state in range(self.field.phi.shape[1])]
@@ -144,9 +157,7 @@ class BeliefPropagation(Explorer):
             slips["psi_ij is transposed: sum over its rows, the sender's states."] = psi @ (
                 phi * product
             )
-        with np.errstate(all="ignore"):
-            shares = {advice: result / result.sum() for advice, result in slips.items()}
-            return likely_slip(yours / yours.sum(), shares)
+        return likely_slip_in_shares(yours, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         size, inbox = self.field.states[row], self._inbox(row)
@@ -157,7 +168,7 @@ class BeliefPropagation(Explorer):
             rows.append(("exact", "by enumeration", number(self.exact[row, :size])))
         sent = frame.data.sent
         if len(sent) == 1 and row in (self.field.source[sent[0]], self.field.target[sent[0]]):
-            rows += frame.table
+            rows += ["This step's message:", *frame.table]
         return rows
 
     def detail(self, row: int, entry: Entry) -> Sequence[Row]:
@@ -194,7 +205,6 @@ class BeliefPropagation(Explorer):
         return replace(
             frame,
             caption=f"Node {sender} sends {text} to node {receiver}.",
-            lit=[(sources[0], targets[0])],
             arrow_notes=[text],
             table=self._working(message, before),
         )
@@ -203,15 +213,20 @@ class BeliefPropagation(Explorer):
         phi, psi, incoming = self._inputs(message, before)
         product = np.prod([phi, *incoming.values()], axis=0)
         sums = product @ psi
-        rows: list[Row] = [f"The message {self._name(message)}:", ("sender's φ", "", number(phi))]
+        rows: list[Row] = [
+            (f"φ of {self.graph.nodes[self.field.source[message]]}", "", number(phi))
+        ]
         rows += [(self._name(at), "", number(vector)) for at, vector in incoming.items()]
         rows += [("product", "", number(product))] if incoming else []
         for state, column in enumerate(psi.T):
             terms = [
                 f"{number(a, 3)} × {number(b, 3)}" for a, b in zip(product, column, strict=True)
             ]
-            rows.append((f"state {state}", listed(terms, " + ", 3), number(sums[state])))
-        return [*rows, ("message", f"each / {number(sums.sum())}", number(sums / sums.sum()))]
+            rows.append((f"ψ, state {state}", listed(terms, " + ", 3), number(sums[state])))
+        return [
+            *rows,
+            (self._name(message), f"each / {number(sums.sum())}", number(sums / sums.sum())),
+        ]
 
     def _inputs(self, message: int, before: Frame) -> tuple[np.ndarray, np.ndarray, dict]:
         """The sender's φ, the edge's ψ, and the other messages to the sender by number."""

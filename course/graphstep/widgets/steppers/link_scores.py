@@ -12,7 +12,7 @@ import numpy as np
 from graphstep import algorithms
 from graphstep.algorithms.link_scores import community_of
 from graphstep.graphs import AnyGraph
-from graphstep.widgets.colours import Categorical
+from graphstep.widgets.colours import Categorical, ramp
 from graphstep.widgets.frames import Frame, Row, number
 from graphstep.widgets.learner import Learner
 from graphstep.widgets.stepper import Frames, Positions
@@ -48,6 +48,14 @@ def link_scores(
     `communities`: a dict by node, a list of sets, or the name of a node attribute.
     """
     return LinkScores(G, pair, step, index, communities, pos)
+
+
+class Roles(Categorical):
+    """The many neighbours of only one of the pair are pale, so that the common ones stand out."""
+
+    def palette(self, theme: str) -> list[str]:
+        neutral, pair, common, *_ = super().palette(theme)
+        return [neutral, pair, common, ramp([neutral, pair], 4)[1]]
 
 
 class LinkScores(Explorer):
@@ -107,7 +115,7 @@ class LinkScores(Explorer):
         return ""
 
     def scale(self) -> Categorical:
-        return Categorical("", ["the pair", "common neighbour", "neighbour of only one"])
+        return Roles("", ["the pair", "common neighbour", "neighbour of only one"])
 
     def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
         # Their function is one index, and is not wrong for differing from another.

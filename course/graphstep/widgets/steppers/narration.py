@@ -1,6 +1,6 @@
 """Putting a reference's steps, and a learner's slips, into words."""
 
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -60,18 +60,35 @@ def darts(sources: ArrayLike, targets: ArrayLike, amounts: ArrayLike = 0.7) -> n
     return arrows if len(arrows) <= MAX_DRAWN_EDGES else np.empty((0, 3))
 
 
-def mean_working(names: Sequence[str], values: np.ndarray, weights: np.ndarray) -> list[Row]:
-    """A line for each term of a weighted mean, and one for the mean."""
+def mean_working(
+    terms: Sequence[tuple[Hashable, str]], values: np.ndarray, weights: np.ndarray
+) -> list[Row]:
+    """A line for each (node, remark) of a weighted mean, and one for the mean."""
+
+    def short(value: np.ndarray) -> str:
+        return number(value.round(2) if value.ndim else value)
+
     rows: list[Row] = [
-        (name, "" if weight == 1 else f"{number(weight)} × {number(value)}", number(weight * value))
-        for name, value, weight in zip(names, values, weights, strict=True)
+        (
+            f"from {node}",
+            remark if weight == 1 else f"{number(weight)} × {short(value)} {remark}".strip(),
+            short(weight * value),
+        )
+        for (node, remark), value, weight in zip(terms, values, weights, strict=True)
     ]
     total = weights @ values
-    working = f"{number(total)} / {number(weights.sum())}"
-    return [*rows, ("mean", working, number(total / weights.sum()))]
+    working = f"{'sum' if total.ndim else number(total)} / {number(weights.sum())}"
+    return [*rows, ("mean", working, short(total / weights.sum()))]
 
 
 def likely_slip(yours: ArrayLike, slips: Mapping[str, ArrayLike]) -> str:
     """The advice for the first slip that gives the learner's result."""
     matches = (advice for advice, result in slips.items() if np.allclose(yours, result, rtol=1e-4))
     return next(matches, "")
+
+
+def likely_slip_in_shares(yours: np.ndarray, slips: Mapping[str, np.ndarray]) -> str:
+    """The same, once every result has been scaled to add up to 1."""
+    with np.errstate(all="ignore"):
+        shares = {advice: result / result.sum() for advice, result in slips.items()}
+        return likely_slip(yours / yours.sum(), shares)

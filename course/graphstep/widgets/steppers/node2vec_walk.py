@@ -16,7 +16,13 @@ from graphstep.widgets.frames import Frame, Row, number
 from graphstep.widgets.learner import Learner
 from graphstep.widgets.stepper import Frames, Positions
 from graphstep.widgets.steppers.explorer import EXPLAIN, Explorer
-from graphstep.widgets.steppers.narration import counted, darts, likely_slip, narrated, notes
+from graphstep.widgets.steppers.narration import (
+    counted,
+    darts,
+    likely_slip_in_shares,
+    narrated,
+    notes,
+)
 from graphstep.widgets.trace import Entry
 
 MAX_LENGTH = 1000
@@ -111,8 +117,7 @@ class Node2VecWalk(Explorer):
             "1/q is for a node that is not linked to the previous one.": (1 / p, 1 / q, 1),
         }
         slips = {advice: plain * np.array(bias)[move.distances] for advice, bias in biases.items()}
-        shares = {advice: weights / weights.sum() for advice, weights in slips.items()}
-        return likely_slip(yours / (yours.sum() or 1), shares)
+        return likely_slip_in_shares(yours, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         move, nodes = frame.data[0], self.graph.nodes
@@ -213,4 +218,5 @@ def _slider(name: str, value: float, tooltip: str) -> ipywidgets.FloatLogSlider:
         description=name,
         tooltip=tooltip,
         continuous_update=False,
+        layout={"width": "180px"},
     )

@@ -131,30 +131,31 @@ class RelationalClassification(Labelling):
         assert self._answered
         row = self.first_wrong(entry)
         old, yours = self._answered
-        others, weights = self.neighbours(row)
+        edges = self.graph.adjacency.tocoo()
+        degree = edges.sum(axis=1)
         if self.codes[row] >= 0:
             return "A labelled node keeps its belief."
-        if not others.size:
+        if not degree[row]:
             return "A node with no neighbours keeps its belief."
 
-        def mean(fresh: np.ndarray | bool) -> np.ndarray:
-            return weights @ _merge(fresh, yours[others], old[others]) / weights.sum()
+        def swept(turns: np.ndarray, own: float = 0, divide: bool = True) -> np.ndarray:
+            """The sweep in which each node reads their new beliefs of those with earlier turns."""
+            seen = _merge(turns[edges.col] < turns[edges.row], yours[edges.col], old[edges.col])
+            totals = own * old
+            np.add.at(totals, edges.row, (seen.T * edges.data).T)
+            means = (totals.T / np.where(divide & (degree > 0), degree + own, 1)).T
+            return _merge((self.codes < 0) & (degree > 0), means, old)
 
-        earlier = self.turns[others] < self.turns[row]
-        total = mean(earlier & self.in_place) * weights.sum()
-        slips = {
-            "Yours reads only the old beliefs: use each new one as soon as it is known.": mean(
-                False
-            ),
-            "Yours updates in place, but here every node should read the old beliefs.": mean(
-                earlier
-            ),
-            "Visit the nodes in ascending order, which is not the graph's own.": mean(others < row),
-            "Divide the sum by the number of neighbours.": total,
-            "Leave the node's own belief out of the mean.": (total + old[row])
-            / (weights.sum() + 1),
-        }
-        return likely_slip(yours[row], slips)
+        turns, rows = self.turns * self.in_place, np.arange(len(old))
+        with np.errstate(all="ignore"):
+            slips = {
+                "Yours reads only the old beliefs: use each new one at once.": swept(0 * rows),
+                "Yours updates in place, but here all read the old beliefs.": swept(self.turns),
+                "Visit the nodes in ascending order, which is not the graph's own.": swept(rows),
+                "Divide the sum by the number of neighbours.": swept(turns, divide=False),
+                "Leave the node's own belief out of the mean.": swept(turns, own=1),
+            }
+        return likely_slip(yours, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         belief = number(frame.values[row])
@@ -171,8 +172,8 @@ class RelationalClassification(Labelling):
         fixed = self.codes[others] >= 0
         fresh = (self.turns[others] < self.turns[row]) & ~fixed & self.in_place
         ages = np.select([fixed, fresh], ["labelled", "this sweep"], "last sweep")
-        names = [f"{self.graph.nodes[at]} ({age})" for at, age in zip(others, ages, strict=True)]
-        return mean_working(names, _merge(fresh, frame.values[others], old[others]), weights)
+        terms = [(self.graph.nodes[at], str(age)) for at, age in zip(others, ages, strict=True)]
+        return mean_working(terms, _merge(fresh, frame.values[others], old[others]), weights)
 
     def settings(self) -> Sequence[ipywidgets.Widget]:
         updates = [("in place", True), ("all at once", False)]

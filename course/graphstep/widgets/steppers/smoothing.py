@@ -122,12 +122,11 @@ class Smoothing(Explorer):
         if not others.size:
             return [("unchanged", "no neighbours", value)]
         old = before.values
-        rows = mean_working([f"from {self.graph.nodes[at]}" for at in others], old[others], weights)
+        rows = mean_working([(self.graph.nodes[at], "") for at in others], old[others], weights)
         if self.skip:
-            own = f"{number(self.skip)} × own {number(old[row])}"
-            rows.append(
-                ("with the skip", f"{own} + {number(1 - self.skip)} × {rows[-1][2]}", value)
-            )
+            own = f"{number(self.skip)} × {number(old[row])}"
+            update = f"{own} + {number(1 - self.skip)} × {rows[-1][2]}"
+            rows += [("own", "", number(old[row])), ("update", update, value)]
         return rows
 
     def settings(self) -> Sequence[ipywidgets.Widget]:
