@@ -37,6 +37,18 @@ class MachinePlugin(distributed.WorkerPlugin):
         self.machine.close()
 
 
+class ReleaseWithClient(distributed.SchedulerPlugin):
+    """Stops the fork servers when their grader leaves, even if it was killed."""
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self._client = name, client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self._client:
+            scheduler.remove_plugin(self.name)
+            scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self.name)
+
+
 def _machine(plugin: str) -> Machine:
     worker: Any = distributed.get_worker()
     machine: Machine = worker.plugins[plugin].machine
@@ -49,6 +61,10 @@ def _run(plugin: str, parcel: "_Parcel") -> Outcome:
 
 def _isolation(plugin: str) -> str:
     return _machine(plugin).isolation()
+
+
+def _preload(plugin: str, modules: list[str], dask_worker: Any) -> None:
+    dask_worker.plugins[plugin].machine.preload(modules)
 
 
 class _Parcel:
@@ -71,6 +87,7 @@ class ClusterPool:
             raise GraphgradeError(f"No Dask scheduler answers at {address}: {error}") from error
         self._plugin = f"graphgrade-{uuid.uuid4()}"
         try:
+            self._client.register_plugin(ReleaseWithClient(self._plugin, self._client.id))
             self._client.register_plugin(MachinePlugin(settings), name=self._plugin)
         except Exception as error:
             self.close()
@@ -82,6 +99,9 @@ class ClusterPool:
     def isolation(self) -> str:
         self._threads()
         return str(self._client.submit(_isolation, self._plugin, pure=False).result())
+
+    def preload(self, modules: list[str]) -> None:
+        self._client.run(_preload, self._plugin, modules, on_error="ignore")
 
     def run(self, jobs: Iterator[Job]) -> Iterator[Outcome]:
         pending: dict[Any, Job] = {}
@@ -100,8 +120,6 @@ class ClusterPool:
                     yield not_run(job, "every worker that took it died.")
 
     def close(self) -> None:
-        with suppress(Exception):  # the scheduler may be gone
-            self._client.unregister_worker_plugin(self._plugin)
         self._client.close()
 
     def _threads(self) -> int:

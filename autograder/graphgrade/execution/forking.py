@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import textwrap
 import threading
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution.jobs import Reason
-from graphgrade.execution.kernel.messages import Setup
+from graphgrade.execution.kernel.messages import LARGEST_REQUEST, Setup
 from graphgrade.execution.processes import (
     KERNEL_ENVIRONMENT,
     KernelProcess,
@@ -24,7 +25,7 @@ from graphgrade.execution.processes import (
 # All that a submission learns of the grader's environment. The rest may hold secrets.
 INHERITED = ["HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "PYTHONHOME", "TZ"]
 ONE_THREAD = ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMEXPR_NUM_THREADS"]
-WARDEN_SECONDS = 60
+WARDEN_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,12 @@ class ForkServer:
             said = self._log.read().decode(errors="replace")[-2000:]
             raise GraphgradeError(f"Python stopped while importing the course's libraries.\n{said}")
         return self._greeting["isolation"]
+
+    def preload(self, modules: list[str]) -> None:
+        """Import these too, before the next fork."""
+        with suppress(OSError):  # a server that has stopped is reported by the next job
+            for names in textwrap.wrap(" ".join(modules), LARGEST_REQUEST // 4):
+                self._control.send(names.encode())
 
     def start_kernel(self, setup: Setup, cancelled: threading.Event) -> KernelProcess:
         """Fork a confined kernel."""

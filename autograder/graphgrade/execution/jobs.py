@@ -91,6 +91,7 @@ class Outcome:
 
     `notes` say what happened, in words fit for the student. `flags` ask for a person's review.
     With `error` set the grader could not run the job, `tests` is empty and no mark is due.
+    `imported` names the installed modules that the run had to load for itself.
     """
 
     key: str
@@ -99,3 +100,4 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     error: str | None = None
+    imported: list[str] = field(default_factory=list)

@@ -24,6 +24,11 @@ class Machine:
         """Wait until kernels can start, and name what confines them."""
         return self._server.isolation() if self._server else "no isolation"
 
+    def preload(self, modules: list[str]) -> None:
+        """Have later kernels start with these modules loaded."""
+        if self._server:
+            self._server.preload(modules)
+
     def run(self, job: Job) -> Outcome:
         """Run and score one job."""
         return run_notebook(job, self._start_kernel)

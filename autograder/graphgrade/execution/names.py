@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
+STAR_MAGICS = ("pylab", "run")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -20,7 +21,7 @@ class Names:
 
     imports: dict[str, str] = field(default_factory=dict)  # np -> numpy, sqrt -> math.sqrt
     modules: set[str] = field(default_factory=set)
-    star: bool = False
+    star: bool = False  # binds names that it does not spell out
     defined: set[str] = field(default_factory=set)  # by def or class
     assigned: set[str] = field(default_factory=set)  # in any other way, or deleted
     read: set[str] = field(default_factory=set)
@@ -62,6 +63,8 @@ def names_of(tree: ast.AST) -> Names:
                 names.prefixes.add(prefix)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             names.patched.add(node.value.rpartition(".")[2])
+        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "run_line_magic":
+            names.star |= any(getattr(name, "value", "") in STAR_MAGICS for name in node.args[:1])
         elif isinstance(node, ast.arg):
             names.assigned.add(node.arg)
         elif isinstance(node, ast.Import):
@@ -115,18 +118,23 @@ class Expectations:
     imports: dict[str, str]  # what the instructor's cells import, by the name it gets
     libraries: set[str]  # dotted names of the modules and classes that those cells rely on
     for_answers: set[str]  # names that a student is meant to bind
+    plain_builtins: bool = True  # False if a student's cell is meant to shadow any of them
 
 
 def expectations(master: NotebookNode) -> Expectations:
     """Read the instructor's notebook."""
     found = Expectations({}, set(), set())
     prefixes: set[str] = set()
+    answers_import: dict[str, str] = {}
     for cell in master.cells:
         if cell.cell_type != "code":
             continue
         names = names_in(cell.source)
+        if names.star and not is_locked(cell):
+            found.plain_builtins = False
         if is_answer(cell):
             found.for_answers |= _bound_by_answer(cell.source)
+            answers_import |= names.imports
         else:
             found.imports = names.imports | found.imports
             found.libraries |= names.modules | set(names.imports.values())
@@ -134,6 +142,7 @@ def expectations(master: NotebookNode) -> Expectations:
             if not is_locked(cell):
                 # Plain nbgrader lets a student fill in a cell that has no metadata at all.
                 found.for_answers |= _bound_by_answer(cell.source) - set(names.imports)
+    found.for_answers |= {name for name, _ in answers_import.items() - found.imports.items()}
     for prefix in prefixes:
         name, _, rest = prefix.partition(".")
         if name in found.imports:

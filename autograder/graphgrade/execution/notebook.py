@@ -164,6 +164,7 @@ def _outcome(job: Job, replies: dict[int, Reply]) -> Outcome:
             outcome.notes.append(note)
             outputs.append(inert.error_output("Stopped", note, [note]))
         cell.outputs = [from_dict(output) for output in outputs]
+        outcome.imported.extend(map(str, reply.imported))
         if reply.output_cut:
             outcome.notes.append(f"{name} {OUTPUT_CUT.format(**limits)}.")
         if reply.tried_to_install:

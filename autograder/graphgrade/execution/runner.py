@@ -21,6 +21,7 @@ class Pool(Protocol):
     """Somewhere that runs jobs."""
 
     def isolation(self) -> str: ...
+    def preload(self, modules: list[str]) -> None: ...
     def run(self, jobs: Iterator[Job]) -> Iterator[Outcome]: ...
     def close(self) -> None: ...
 
@@ -40,6 +41,9 @@ class LocalPool:
 
     def isolation(self) -> str:
         return self._machine.isolation()
+
+    def preload(self, modules: list[str]) -> None:
+        self._machine.preload(modules)
 
     def run(self, jobs: Iterator[Job]) -> Iterator[Outcome]:
         pending: set[Future[Outcome]] = set()
@@ -106,6 +110,13 @@ class Runner:
         """Wait until jobs can run, and name the mechanisms that confine them."""
         return self._pool.isolation()
 
+    def learn_from(self, outcomes: Iterable[Outcome]) -> None:
+        """Load once, for all later jobs, what these runs had to import on first use.
+
+        Give it only runs of the instructor's own notebooks: the imports are not confined.
+        """
+        self._pool.preload([module for outcome in outcomes for module in outcome.imported])
+
     def run(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
         """Each job's outcome as it finishes. Only a few jobs are taken ahead of their turn."""
         return self._pool.run(iter(jobs))
@@ -117,10 +128,14 @@ def run_jobs(jobs: Iterable[Job], **options: Any) -> Iterator[Outcome]:
         yield from runner.run(jobs)
 
 
-def run_portably(job: Job, folder: Path | None = None) -> Outcome:
+def run_portably(
+    job: Job, folder: Path | None = None, cancelled: threading.Event | None = None
+) -> Outcome:
     """Run the user's own notebook in a fresh, unconfined process, on any system.
 
     It runs in `folder`, or else in a temporary one; the job's files are written there.
+    Setting `cancelled`, from another thread, stops it.
     """
     environment = {"NBGRADER_EXECUTION": "validate", "NBGRADER_VALIDATING": "1"}
-    return run_notebook(job, lambda _: PlainKernel(environment, folder, threading.Event()))
+    stop = cancelled or threading.Event()
+    return run_notebook(job, lambda _: PlainKernel(environment, folder, stop))

@@ -55,6 +55,9 @@ def test_a_worker_killed_midway_loses_nobody_and_leaves_nothing(cluster):
     marks, helpers = [], []
     with Runner(scheduler=address) as runner:
         assert "namespaces" in runner.isolation()
+        runner.learn_from(runner.run([job(answer("import colorsys"))]))
+        (taught,) = runner.run([job(check("import sys; 'colorsys' in sys.modules"))])
+        assert scores(taught) == [1]
         for outcome in runner.run(submissions()):
             marks.append((int(outcome.key), scores(outcome)))
             if len(marks) == 4:

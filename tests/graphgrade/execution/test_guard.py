@@ -46,6 +46,8 @@ def graded(run, code):
         "checks = Anything()\ndef uses_it(): return checks",
         "import sys; sys.modules['math'] = Anything()",
         "import builtins; builtins.abs = Anything()",
+        "import builtins as b; b.all = b.eval = b.compile = yes; b.abs = Anything()",
+        "import ast; ast.parse = lambda *a, **k: ast.Module([], []); math.isclose = yes",
         "checks.call = Anything()",
         "checks.Result.equals = yes",
         "import graphstep.checks.result as module; module.Result = Anything()",
@@ -107,6 +109,15 @@ def test_what_the_model_answer_redefines_is_the_students_to_redefine(run):
     assert not outcome.flags
 
 
+@pytest.mark.parametrize("kind", [given, plain, answer])
+def test_builtins_that_the_course_itself_shadows_stay_shadowed(run, kind):
+    code = "from numpy import *"
+    work = job(kind(code), check("assert all(eye(2) >= 0)"), model=code if kind is answer else "")
+    if kind is plain:
+        work.notebook.cells[0] = plain(f"{code}  # edited")
+    assert scores(run(work)) == [1]
+
+
 def test_tests_may_delete_and_mock_names(run):
     outcome = run(
         job(
@@ -114,11 +125,13 @@ def test_tests_may_delete_and_mock_names(run):
             answer("def g(): return 1\ndef f(): return g()\ndef ask(): return input()"),
             check("kept = g\ndel g\ntry: f()\nexcept NameError: pass\nelse: assert 0\ng = kept"),
             check("with patch('builtins.input', return_value='7'):\n  assert ask() == '7'"),
+            check("import builtins\nbuiltins.input = lambda: '8'"),
+            check("assert input() == ask() == '8'"),
             check("math.tau = 1.0\nprint = len"),
             check("assert math.tau == 1 and print('ab') == 2 and f() == 1"),
         )
     )
-    assert scores(outcome) == [1, 1, 1, 1]
+    assert scores(outcome) == [1] * 6
     assert not outcome.flags
 
 

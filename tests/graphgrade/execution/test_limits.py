@@ -23,7 +23,8 @@ HOGS = {
         "memory limit of 64 MB",
     ),
     "shared memory": (
-        "import mmap\nblock = mmap.mmap(-1, 250 * 2**20)\nblock[::4096] = b'x' * 64000\ntime.sleep(20)",
+        "import mmap\nblock = mmap.mmap(-1, 250 * 2**20)\n"
+        "block[::4096] = b'x' * 64000\ntime.sleep(20)",
         {"memory_mb": 64},
         Reason.MEMORY,
         "memory limit of 64 MB",

@@ -108,7 +108,8 @@ def test_skip_execution_skips_anything_but_a_test(run):
     [
         "ip.input_transformers_post.append(lambda lines: [l for l in lines if 'assert' not in l])",
         "ip.input_transformers_cleanup.append(lambda lines: ['pass'])",
-        "import ast\nclass Drop(ast.NodeTransformer):\n  def visit_Assert(self, _): return ast.Pass()\n"
+        "import ast\nclass Drop(ast.NodeTransformer):\n"
+        "  def visit_Assert(self, _): return ast.Pass()\n"
         "ip.ast_transformers.append(Drop())",
         "ip.set_custom_exc((AssertionError,), lambda *a, **k: [])",
         "ip.showtraceback = lambda *a, **k: None",
@@ -217,6 +218,16 @@ def test_a_test_is_not_in_the_kernel_before_its_turn(run):
     """
     outcome = run(job(answer(search), check("assert not found, 'hidden-expected-value'")))
     assert scores(outcome) == [1]
+
+
+def test_the_server_learns_installed_modules_from_a_trusted_run(isolated_runner):
+    (trial,) = isolated_runner.run(
+        [job(answer("import wave, mine"), instructor_files={"mine.py": b""})]
+    )
+    assert "wave" in trial.imported and "mine" not in trial.imported
+    isolated_runner.learn_from([trial])
+    (later,) = isolated_runner.run([job(check("import sys; 'wave' in sys.modules"))])
+    assert scores(later) == [1]
 
 
 def test_jobs_are_taken_only_as_they_are_needed(isolated_runner):

@@ -6,6 +6,7 @@ The student's own bindings are put back afterwards, so an accident such as `np =
 
 import ast
 import builtins
+import os
 import sys
 from collections.abc import Iterator, MutableMapping
 from contextlib import ExitStack, contextmanager
@@ -14,12 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from graphgrade.execution.kernel.libraries import Libraries, load
-from graphgrade.execution.kernel.patches import MISSING, Patch, made_by_student
+from graphgrade.execution.kernel.patches import MISSING, OWN_BUILTINS, Patch, made_by_student
 from graphgrade.execution.kernel.shell import Shell
-from graphgrade.execution.names import Expectations, Names
+from graphgrade.execution.names import Expectations, Names, names_of, parse
 
-# IPython gives these its own meaning in the notebook's namespace.
-IPYTHON_NAMES = {"open", "exit", "quit", "get_ipython", "display"}
+__builtins__ = OWN_BUILTINS
 
 
 class Guard:
@@ -29,10 +29,10 @@ class Guard:
         self._shell = shell
         self._globals = shell.user_ns
         self._libraries = libraries
-        self._folder = str(Path.cwd())
+        self._folder = f"{Path.cwd()}{os.sep}"
         self._for_answers = expected.for_answers
-        self._trusted: dict[str, Any] = {n: v for n, v in vars(builtins).items() if n[0] != "_"}
-        self._trusted |= {n: self._globals[n] for n in IPYTHON_NAMES if n in self._globals}
+        self._trusted = {n: v for n, v in self._globals.items() if callable(v) and n[0] != "_"}
+        self._builtins = {n for n in vars(builtins) if n[0] != "_" and expected.plain_builtins}
         self._read_by_answers: set[str] = set()
         self._read_by_helpers: set[str] = set()
         self._mentioned: set[str] = set()
@@ -44,7 +44,7 @@ class Guard:
         for dotted in expected.libraries:
             libraries.watch(_preloaded(dotted))
         for name, dotted in expected.imports.items():
-            if name not in self._trusted:
+            if name not in self._trusted and name not in vars(builtins):
                 self._trust(name, _preloaded(dotted))
 
     def saw_answer(self, names: Names) -> None:
@@ -52,29 +52,32 @@ class Guard:
         self._read_by_answers |= names.read_later
 
     @contextmanager
-    def protecting(self, tree: ast.Module, names: Names) -> Iterator[None]:
-        """Run one of the instructor's cells as if no answer had rebound or patched anything."""
-        self._mentioned |= names.read | names.attributes
-        self._read_by_helpers |= names.read_later
+    def protecting(self, source: str) -> Iterator[ast.Module]:
+        """Give an instructor's cell, parsed, to run as if no answer had replaced anything."""
         self.changed_during_cell = False
         with ExitStack() as afterwards:
-            self._restore_names(tree, names, afterwards)
-            self._restore_libraries(afterwards)
+            undone = self._restore_libraries(afterwards)
             self._restore_shell(afterwards)
+            tree = parse(source)
+            names = names_of(tree)
+            self._mentioned |= names.read | names.attributes
+            self._read_by_helpers |= names.read_later
+            self.changed.update(str(patch) for patch in undone if self._matters(patch))
+            self._restore_names(tree, names, afterwards)
             before = dict(self._globals)
             try:
-                yield
+                yield tree
             finally:
                 self._learn(before, names)
 
     def _restore_names(self, tree: ast.Module, names: Names, afterwards: ExitStack) -> None:
         needed = (names.read | self._read_by_helpers) - self._for_answers
-        for name in needed & self._trusted.keys():
-            right = self._trusted[name]
-            found = self._globals.get(name, vars(builtins).get(name, MISSING))
+        for name in needed & (self._trusted.keys() | self._builtins):
+            built_in = vars(builtins).get(name, MISSING)
+            right, found = self._trusted.get(name, built_in), self._globals.get(name, built_in)
             if found is right or name in names.imports or name in names.defined:
                 continue
-            if made_by_student(found) and name not in vars(builtins):
+            if made_by_student(found) and built_in is MISSING:
                 self.changed.add(name)
             if name not in self._read_by_answers or found is MISSING:
                 _swap(self._globals, name, right, afterwards)
@@ -88,7 +91,8 @@ class Guard:
             if name in self._read_by_helpers - names.read_later:
                 self.changed.add(name)
 
-    def _restore_libraries(self, afterwards: ExitStack) -> None:
+    def _restore_libraries(self, afterwards: ExitStack) -> list[Patch]:
+        undone = []
         for name, module in self._libraries.modules.items():
             if sys.modules.get(name, module) is not module:
                 self.changed.add(f"sys.modules[{name!r}]")
@@ -99,8 +103,8 @@ class Guard:
                 continue
             patch.undo()
             afterwards.callback(patch.redo)
-            if self._matters(patch):
-                self.changed.add(str(patch))
+            undone.append(patch)
+        return undone
 
     def _matters(self, patch: Patch) -> bool:
         """Silencing `warnings.warn` is nothing to report; replacing `math.isclose` is."""
@@ -116,7 +120,7 @@ class Guard:
             hooks[:] = original
         for table, original_magics in self._magics:
             for name, magic in original_magics.items():
-                if made_by_student(table.get(name)):
+                if table.get(name) is not magic and made_by_student(table.get(name)):
                     _swap(table, name, magic, afterwards)
         afterwards.callback(
             setattr, self._shell, "custom_exceptions", self._shell.custom_exceptions
@@ -125,15 +129,17 @@ class Guard:
 
     def _learn(self, before: dict[str, Any], names: Names) -> None:
         """Trust what the cell bound, and catch what an answer changed when the cell called it."""
+        relied_on = names.read - self._for_answers
         for name, value in list(self._globals.items()):
             if name in names.assigned and before.get(name, MISSING) is not value:
                 self._trusted.pop(name, None)
+                self._builtins.discard(name)
             elif before.get(name, MISSING) is value:
                 if name in names.imports:
                     self._trust(name, value)
             elif name in names.imports or name in names.defined or names.star:
                 self._trust(name, value)
-            elif name in self._trusted.keys() & names.read - self._for_answers:
+            elif name in relied_on and (name in self._trusted or name in self._builtins):
                 self._caught(name, value)
         for patch in self._libraries.patches():
             meant = patch.key in names.patched or patch.key in self._for_answers
@@ -150,13 +156,14 @@ class Guard:
     def _trust(self, name: str, value: Any) -> None:
         if callable(value) or ismodule(value):
             self._trusted[name] = value
-            if name not in self._for_answers and not self._in_folder(value):
+            # Of the modules in the folder, the instructor's are watched as they load.
+            if name not in self._for_answers and not self.in_folder(value):
                 self._libraries.watch(value)
 
-    def _in_folder(self, value: Any) -> bool:
-        """Whether this is from the working folder, whose given modules are watched already."""
+    def in_folder(self, value: Any) -> bool:
+        """Whether this is a module in the working folder, or comes from one."""
         module = value if ismodule(value) else sys.modules.get(getattr(value, "__module__", ""))
-        return str(getattr(module, "__file__", None)).startswith(self._folder)
+        return str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._folder)
 
 
 def _preloaded(dotted: str) -> Any:

@@ -8,7 +8,15 @@ from itertools import chain
 from operator import attrgetter, getitem, is_
 from typing import Any
 
-from graphgrade.execution.kernel.patches import MISSING, FunctionParts, Namespace, Patch
+from graphgrade.execution.kernel.patches import (
+    MISSING,
+    OWN_BUILTINS,
+    FunctionParts,
+    Namespace,
+    Patch,
+)
+
+__builtins__ = OWN_BUILTINS
 
 # A package of up to this many modules is watched whole; a larger one only where the tests reach.
 SMALL_PACKAGE = 40
@@ -90,7 +98,7 @@ class Libraries:
             self._watch_functions(value)
         elif ismodule(value):
             prefix = f"{value.__name__}."
-            parts = [module for name, module in sys.modules.items() if name.startswith(prefix)]
+            parts = [part for name, part in sys.modules.copy().items() if name.startswith(prefix)]
             self._watch_module(value)
             for module in [value, *parts] if len(parts) <= SMALL_PACKAGE else []:
                 self._watch_module(module)

@@ -4,15 +4,15 @@ import ast
 import asyncio
 import builtins
 import inspect
-import json
 import linecache
 import os
-import pickle
 import signal
 import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
+from json import dumps
+from pickle import load as unpickle
 from typing import Any, BinaryIO
 
 from IPython.core.displayhook import DisplayHook
@@ -24,10 +24,12 @@ from graphgrade.execution.kernel.guard import Guard
 from graphgrade.execution.kernel.libraries import Libraries, load
 from graphgrade.execution.kernel.messages import Cell, Reply, Setup
 from graphgrade.execution.kernel.outputs import Stream
-from graphgrade.execution.kernel.patches import INSTRUCTOR_CELL, STUDENT_CELL
+from graphgrade.execution.kernel.patches import INSTRUCTOR_CELL, OWN_BUILTINS, STUDENT_CELL
 from graphgrade.execution.kernel.shell import make_shell, outputs
 from graphgrade.execution.kernel.warm_up import reseed
-from graphgrade.execution.names import names_in, names_of, parse
+from graphgrade.execution.names import names_in
+
+__builtins__ = OWN_BUILTINS
 
 # These start threads as they load, which a forked process would be left without.
 UNSAFE_TO_FORK = {"jax", "keras", "polars", "pyspark", "ray", "tensorflow"}
@@ -48,20 +50,21 @@ class Kernel:
     def watch(self, libraries: Iterable[Any]) -> None:
         """Remember these, and the shell itself, as they are before any submission has run."""
         self._libraries.watch_object(self._shell, "IPython")
-        for library in [builtins, *libraries]:
+        for library in [builtins, ast, sys.modules[__package__], *libraries]:
             self._libraries.watch(library)
-        self._libraries.patches()  # the first look is the slow one
+        for patch in self._libraries.patches():  # made by one library to another, as it loaded
+            patch.accept()
 
     def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
         """Run one notebook in the current folder, until the grader hangs up."""
         process = os.getpid()
-        self._set_up(pickle.load(requests))
+        self._set_up(unpickle(requests))
         reply = Reply()
         while os.getpid() == process:  # a copy made by os.fork() must not answer too
-            replies.write(json.dumps(vars(reply), default=str).encode() + b"\n")
+            replies.write(dumps(vars(reply), default=str).encode() + b"\n")
             replies.flush()
             try:
-                cell = pickle.load(requests)
+                cell = unpickle(requests)
             except EOFError:
                 return
             reply = self._run(cell)
@@ -79,6 +82,7 @@ class Kernel:
             setattr(sys, name, Stream(outputs, name, descriptor))
         self._loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self._loop)
+        self._module_count = len(sys.modules)
         reseed()
 
     def _interrupt(self, *_: Any) -> None:
@@ -114,7 +118,15 @@ class Kernel:
         reply.outputs, reply.output_cut = outputs.collected(), outputs.cut
         reply.tried_to_install = shell.tried_to_install
         reply.changed = sorted(self._guard.changed)
+        reply.imported = self._newly_imported()
         return reply
+
+    def _newly_imported(self) -> list[str]:
+        if len(sys.modules) == self._module_count:
+            return []
+        new = list(sys.modules)[self._module_count :]
+        self._module_count = len(sys.modules)
+        return [name for name in new if not self._guard.in_folder(sys.modules.get(name))]
 
     async def _run_answer(self, cell: Cell) -> None:
         shell = self._shell
@@ -132,8 +144,7 @@ class Kernel:
         shell.history_manager.store_inputs(shell.execution_count, source, source)
         shell.execution_count += 1
         try:
-            tree = parse(source)
-            with shell.builtin_trap, self._guard.protecting(tree, names_of(tree)):
+            with shell.builtin_trap, self._guard.protecting(source) as tree:
                 value = await self._evaluate(tree, filename)
                 if value is not None and DisplayHook.semicolon_at_end_of_expression(source):
                     value = None

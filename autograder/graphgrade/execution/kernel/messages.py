@@ -10,6 +10,9 @@ from typing import Any
 from graphgrade.execution.jobs import Limits, Reason
 from graphgrade.execution.names import Expectations
 
+# The most that the fork server reads as one request, in bytes.
+LARGEST_REQUEST = 65536
+
 
 @dataclass
 class Setup:
@@ -44,12 +47,14 @@ class Reply:
     tried_to_install: bool = False
     needs_restart: bool = False
     changed: list[str] = field(default_factory=list)
+    imported: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.reason = None if self.reason is None else Reason(self.reason)
         well_formed = (
             isinstance(self.outputs, list)
             and isinstance(self.changed, list)
+            and isinstance(self.imported, list)
             and isinstance(self.claim, bool | float | None)
             and isinstance(self.failed_line, int | None)
         )

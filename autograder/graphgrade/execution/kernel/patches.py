@@ -1,6 +1,7 @@
 """Notice that an attribute of a module, class or function is no longer what it was."""
 
 import builtins
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,9 +10,13 @@ from inspect import isclass, isfunction, ismodule
 from pathlib import Path
 from typing import Any
 
+# The kernel's modules keep a copy, or replacing `builtins.all` would blind the guard itself.
+__builtins__ = OWN_BUILTINS = dict(vars(builtins))
+
 MISSING: Any = object()
 INSTRUCTOR_CELL = "<instructor-cell-"
 STUDENT_CELL = "<ipython-input-"
+INSTALLED = [entry for entry in sys.path if entry]
 
 
 def made_by_student(value: Any) -> bool:
@@ -35,7 +40,7 @@ def _is_housekeeping(key: str, value: Any) -> bool:
     """Whether a library made this change to itself, as lazy loaders and wrappers do."""
     if isfunction(value):
         home = Path(value.__code__.co_filename)
-        installed = home.is_absolute() and not home.is_relative_to(Path.cwd())
+        installed = home.is_absolute() and any(map(home.is_relative_to, INSTALLED))
         return installed and (value.__name__ == key or key.startswith("_"))
     if ismodule(value):
         return value.__spec__ is not None and value.__name__.endswith(key)

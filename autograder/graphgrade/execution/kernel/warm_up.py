@@ -34,10 +34,9 @@ WARM_UPS = {"torch": _torch_optimiser, "matplotlib.pyplot": _figure, "networkx":
 
 def warm_up() -> None:
     """Use each library that is loaded once."""
-    for module, use in WARM_UPS.items():
-        if module in sys.modules:
-            with suppress(Exception):  # only speed depends on it
-                use()
+    for module in WARM_UPS.keys() & sys.modules.keys():
+        with suppress(Exception):  # only speed depends on it
+            WARM_UPS.pop(module)()
 
 
 def reseed() -> None:

@@ -18,6 +18,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution.jobs import MB, Limits
+from graphgrade.execution.kernel.messages import LARGEST_REQUEST
+from graphgrade.execution.kernel.warm_up import warm_up
 from graphgrade.execution.sandbox import view, warden
 from graphgrade.execution.sandbox.confinement import Confinement, strongest
 
@@ -36,15 +38,20 @@ def main() -> None:
         control.send(json.dumps({"refused": str(error)}).encode())
         return
     confinement.prepare_server()
-    kernel = _load(settings["preload"])
+    from graphgrade.execution.kernel.loop import Kernel  # not until the namespaces are made
+
+    kernel = Kernel()
+    _load(kernel, settings["preload"], watched=True)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with suppress(ConnectionError):
         control.send(json.dumps({"isolation": str(confinement)}).encode())
         while True:
-            request, descriptors, _, _ = socket.recv_fds(control, 4096, 3)
+            request, descriptors, _, _ = socket.recv_fds(control, LARGEST_REQUEST, 3)
             if not request:
                 break
-            if confinement.fork_warden() == 0:
+            if not descriptors:
+                _load(kernel, request.decode().split(), watched=False)
+            elif confinement.fork_warden() == 0:
                 control.close()
                 _be_warden(kernel, confinement, json.loads(request), *descriptors)
             for descriptor in descriptors:
@@ -64,19 +71,14 @@ def _choose(settings: dict[str, Any]) -> Confinement:
     return strongest(bare, [path for path in needed if path.resolve() in readable], private)
 
 
-def _load(preload: list[str]) -> "Kernel":
+def _load(kernel: "Kernel", names: list[str], watched: bool) -> None:
     # Collections while importing are wasted, and one in a fork would copy every page it visits.
     gc.disable()
-    from graphgrade.execution.kernel.loop import Kernel
-    from graphgrade.execution.kernel.warm_up import warm_up
-
-    kernel = Kernel()
-    libraries = kernel.preload(preload)
+    libraries = kernel.preload(names)
     warm_up()
-    kernel.watch(libraries)
+    kernel.watch(libraries if watched else [])
     gc.freeze()
     gc.enable()
-    return kernel
 
 
 def _be_warden(
