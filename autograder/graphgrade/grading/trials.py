@@ -10,7 +10,9 @@ def model_faults(examiner: Examiner, runner: Runner, *, strict: bool = True) -> 
     """The tests that the model solution fails. Partial credit is a fault only when `strict`."""
     if not examiner.has_model_solution:
         return
-    for outcome in _run(examiner, runner, "solved"):
+    outcomes = _run(examiner, runner, "solved")
+    runner.learn_from(outcomes)  # What the model imports on first use, the class will import too.
+    for outcome in outcomes:
         if outcome.error:
             yield f"{outcome.key}: the model solution could not be run: {outcome.error}"
         if strict:
@@ -43,7 +45,9 @@ def _run(examiner: Examiner, runner: Runner, form: str) -> list[Outcome]:
         for template in examiner.assignment.notebooks
         if template.has_tests
     ]
-    return sorted(runner.run(jobs), key=lambda outcome: outcome.key)
+    outcomes = sorted(runner.run(jobs), key=lambda outcome: outcome.key)
+    runner.learn_from(outcomes)
+    return outcomes
 
 
 def _first_error(outcome: Outcome, test: str) -> str:

@@ -141,7 +141,8 @@ class Kernel:
         shell, source = self._shell, cell.source
         filename = f"{INSTRUCTOR_CELL}{shell.execution_count}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-        shell.history_manager.store_inputs(shell.execution_count, source, source)
+        if shell.history_manager:
+            shell.history_manager.store_inputs(shell.execution_count, source, source)
         shell.execution_count += 1
         try:
             with shell.builtin_trap, self._guard.protecting(source) as tree:

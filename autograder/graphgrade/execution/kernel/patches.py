@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 # The kernel's modules keep a copy, or replacing `builtins.all` would blind the guard itself.
-__builtins__ = OWN_BUILTINS = dict(vars(builtins))
+OWN_BUILTINS: Any = dict(vars(builtins))
+__builtins__ = OWN_BUILTINS
 
 MISSING: Any = object()
 INSTRUCTOR_CELL = "<instructor-cell-"
