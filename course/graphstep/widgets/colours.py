@@ -111,7 +111,7 @@ class Beliefs:
         chance = 1 / len(self.names)
         sureness = np.clip((shade.max(axis=1) - chance) / (1 - chance or 1), 0, 1)
         hue = shade.argmax(axis=1) % self._hues
-        places = hue * self._levels + np.round(sureness * (self._levels - 1))
+        places = hue * self._levels + np.round(sureness**0.6 * (self._levels - 1))
         return np.nan_to_num(places, nan=MISSING)
 
     def readings(self, shade: np.ndarray) -> np.ndarray:

@@ -38,18 +38,21 @@ def when_cell_runs_again(action: Callable[[], None]) -> None:
 
 @cache
 def _watch_cells(shell: Any) -> None:
-    running = threading.local()
+    depth = 0  # a cell can run another, and a subshell's cells need not wait for the notebook's
 
     def before_cell(info: Any) -> None:
+        nonlocal depth
         for action in _on_rerun.pop(info.cell_id, []):
             action()
-        turn.acquire()
-        running.depth = getattr(running, "depth", 0) + 1
+        if threading.current_thread() is threading.main_thread():
+            turn.acquire()
+            depth += 1
 
     def after_cell(_result: Any) -> None:
+        nonlocal depth
         # The cell that registers these hooks has not been through the first of them.
-        if getattr(running, "depth", 0):
-            running.depth -= 1
+        if depth and threading.current_thread() is threading.main_thread():
+            depth -= 1
             turn.release()
 
     shell.events.register("pre_run_cell", before_cell)

@@ -35,9 +35,9 @@ function render({ model, el }) {
     "div",
     "gs-canvas",
     verdict,
-    element("div", "gs-headline", caption, closing),
+    caption,
     element("div", "gs-body", element("div", "gs-main", stage.root, legend), side),
-    element("div", "gs-help", KEYS_HELP),
+    element("div", "gs-footer", closing, element("div", "gs-help", KEYS_HELP)),
   );
   Object.assign(root, { tabIndex: 0, role: "application", ariaLabel: `Stepper. ${KEYS_HELP}` });
   el.append(root);

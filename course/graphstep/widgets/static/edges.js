@@ -32,13 +32,15 @@ function along(at, from, to, share, sideways = 0) {
   return { x: at.x[from] + dx * run - dy * sideways, y: at.y[from] + dy * run + dx * sideways, dx, dy };
 }
 
-function fillDart(context, { x, y, dx, dy }, size) {
+function fillDart(context, { x, y, dx, dy }, size, outlined = false) {
   const wing = 0.45 * size;
   context.beginPath();
   context.moveTo(x, y);
   context.lineTo(x - dx * size - dy * wing, y - dy * size + dx * wing);
   context.lineTo(x - dx * size * 0.75, y - dy * size * 0.75);
   context.lineTo(x - dx * size + dy * wing, y - dy * size - dx * wing);
+  context.closePath();
+  if (outlined) context.stroke();
   context.fill();
 }
 
@@ -64,7 +66,14 @@ function drawHighlights(context, theme, at, panel, selectedEdges) {
   Object.assign(context, { strokeStyle: theme.accent, lineWidth: clamp(at.standard / 4, 1.5, 3.5), globalAlpha: 1 });
   strokePairs(context, at, panel.lit);
   context.setLineDash([6, 5]);
-  strokePairs(context, at, panel.dashed);
+  // A bow keeps a pair's line clear of the path that already joins them.
+  for (let i = 0; i < panel.dashed.length; i += 2) {
+    const [x, y, u, v] = [0, 1].flatMap((end) => [at.x[panel.dashed[i + end]], at.y[panel.dashed[i + end]]]);
+    context.beginPath();
+    context.moveTo(x, y);
+    context.quadraticCurveTo((x + u) / 2 + 0.35 * (v - y), (y + v) / 2 - 0.35 * (u - x), u, v);
+    context.stroke();
+  }
   context.setLineDash([]);
 }
 
@@ -72,13 +81,13 @@ function drawHighlights(context, theme, at, panel, selectedEdges) {
 function drawArrows(context, theme, at, { arrows }, selected, progress) {
   const crowded = arrows.length > 3 * FEW_ARROWS, singledOut = crowded && selected >= 0;
   const largest = crowded ? clamp(at.standard * (singledOut ? 1.3 : 0.62), 5, 16) : clamp(at.standard * 1.15, 11, 22);
-  context.fillStyle = theme.accent;
+  Object.assign(context, { fillStyle: theme.accent, strokeStyle: theme.paper, lineWidth: 2.5, lineJoin: "round" });
   for (let i = 0; i < arrows.length; i += 3) {
     const [from, to, amount] = arrows.subarray(i, i + 3);
     if (singledOut && to !== selected) continue;
     const size = largest * (0.3 + 0.7 * Math.sqrt(amount));
     const { x, y, dx, dy } = along(at, from, to, 0.1 + (crowded && !singledOut ? 0.68 : 0.52) * progress);
-    fillDart(context, { x: x + (dx * size) / 2, y: y + (dy * size) / 2, dx, dy }, size);
+    fillDart(context, { x: x + (dx * size) / 2, y: y + (dy * size) / 2, dx, dy }, size, !crowded || singledOut);
   }
 }
 
@@ -86,7 +95,7 @@ function drawArrowNotes(context, theme, at, { arrows, arrowNotes = [] }) {
   Object.assign(context, { font: `600 11px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
   arrowNotes.forEach((note, i) => {
     const [from, to] = arrows.subarray(3 * i, 3 * i + 2);
-    const clear = 14 + (Math.abs(along(at, from, to, 0.5).dy) * context.measureText(note).width) / 2;
+    const clear = 17 + (Math.abs(along(at, from, to, 0.5).dy) * context.measureText(note).width) / 2;
     const { x, y } = along(at, from, to, 0.55, -clear);
     haloText(context, theme, note, x, y);
   });

@@ -65,16 +65,17 @@ function drawCrowd(context, theme, at, panel, rows, scratch) {
     }
   };
   const [ink, alarm, edge] = [theme.dark ? "#ffffff" : "#111111", theme.alarm, theme.edge].map(channels);
+  const missing = channels(theme.dark ? "#444950" : "#d8dbdf");
   const marked = rows.filter((row) => panel.flags[row] & (RINGED | WRONG));
   for (const row of rows) {
     const [x, y, radius] = [at.x[row] * ratio, at.y[row] * ratio, at.radius[row] * ratio];
     if (radius > 3 * ratio) paint(x, y, radius + 0.6 * ratio, edge);
-    paint(x, y, radius, theme.channels[panel.places[row]] ?? edge);
+    paint(x, y, radius, theme.channels[panel.places[row]] ?? missing);
   }
   for (const row of marked) {
     const [x, y, radius] = [at.x[row] * ratio, at.y[row] * ratio, at.radius[row] * ratio];
     paint(x, y, radius + (marked.length > FEW_NODES ? 0.5 : 1.1) * ratio, panel.flags[row] & WRONG ? alarm : ink);
-    paint(x, y, radius, theme.channels[panel.places[row]] ?? edge);
+    paint(x, y, radius, theme.channels[panel.places[row]] ?? missing);
   }
   scratch.canvas.getContext("2d").putImageData(scratch.image, 0, 0);
   context.drawImage(scratch.canvas, 0, 0, width / ratio, height / ratio);
@@ -83,7 +84,7 @@ function drawCrowd(context, theme, at, panel, rows, scratch) {
 function drawHalos(context, theme, at, panel, rows) {
   const focused = rows.filter((row) => panel.flags[row] & FOCUS);
   const reach = focused.length > 30 ? clamp(at.standard / 2, 1, 7) : 7;
-  Object.assign(context, { fillStyle: theme.accent, globalAlpha: 0.5 });
+  Object.assign(context, { fillStyle: theme.accent, globalAlpha: 0.42 });
   for (const row of focused.slice(0, 3000)) {
     disc(context, at.x[row], at.y[row], at.radius[row] + reach);
     context.fill();
@@ -93,17 +94,18 @@ function drawHalos(context, theme, at, panel, rows) {
 
 // Names that do not fit inside their nodes, and values, go underneath.
 function drawCaptions(context, theme, at, panel, rows, names, noteOf) {
-  if (rows.length > CAPTIONED_NODES) return;
+  const noted = (panel.notes ? rows.filter((row) => panel.notes[row]) : rows).length <= NOTED_NODES;
+  if (rows.length > CAPTIONED_NODES && !noted) return;
   for (const row of rows) {
     let below = at.y[row] + at.radius[row] + (panel.flags[row] & (FOCUS | WRONG) ? 15 : 11);
-    if (!nameFits(context, theme, at, row, names[row])) {
+    if (!nameFits(context, theme, at, row, names[row]) && rows.length <= CAPTIONED_NODES) {
       context.font = `500 ${clamp(at.standard, 10, 12)}px ${theme.font}`;
       haloText(context, theme, names[row].length > 22 ? `${names[row].slice(0, 21)}…` : names[row], at.x[row], below);
       below += 14;
     }
-    if (rows.length <= NOTED_NODES && noteOf) {
+    if (noted && noteOf) {
       context.font = `11.5px ${theme.font}`;
-      haloText(context, theme, noteOf(row), at.x[row], below, panel.flags[row] & WRONG ? theme.alarm : theme.faint);
+      haloText(context, theme, noteOf(row), at.x[row], below, panel.flags[row] & WRONG ? theme.alarm : theme.ink);
     }
   }
 }

@@ -90,7 +90,7 @@ class Training(TraceView):
     @property
     def learning_rate(self) -> float | None:
         """The optimizer's rate. A new one holds from the next epoch, and after a reset."""
-        return self._loop and self._loop.learning_rate
+        return self._loop.learning_rate if self._loop else None
 
     @learning_rate.setter
     def learning_rate(self, rate: float) -> None:
@@ -175,6 +175,7 @@ class Training(TraceView):
             step=0.1,
             description="learning rate",
             readout_format=".2g",
+            _dom_classes=["gs-wide"],
         )
         self._rate.observe(self._rate_moved, "value")
         return [self._rate]
