@@ -1,6 +1,7 @@
 """Belief propagation on a pairwise Markov random field."""
 
 from collections.abc import Generator, Hashable, Mapping
+from functools import reduce
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from graphstep.graphs import AnyGraph
 
 TOLERANCE = 1e-6
 MAX_ROUNDS = 100
+# Finite, so that a message holding a 0 can be divided out of a product by subtracting its log.
+LOG_ZERO = -1e7
 
 
 class Propagation(NamedTuple):
@@ -84,9 +87,9 @@ def propagate(
     for _ in range(max_rounds):
         before = messages
         for sent in batches:
-            others = _probabilities(totals[field.source[sent]] - logs[field.reverse[sent]])
-            messages = messages.copy()
-            messages[sent] = _normalised(field.across(sent, others))
+            others = totals.take(field.source[sent], 0) - logs.take(field.reverse[sent], 0)
+            fresh = _normalised(field.across(sent, _probabilities(others)))
+            messages = fresh if by == "round" else _with_rows(messages, sent, fresh)
             logs = _log(messages)
             totals = log_phi + inbox @ logs
             yield Propagation(sent, messages, _probabilities(totals))
@@ -104,20 +107,25 @@ def _there_and_back(field: MarkovField) -> np.ndarray:
     return np.lexsort((receiver, np.where(sender > receiver, -sender, sender)))
 
 
+def _with_rows(array: np.ndarray, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    changed = array.copy()
+    changed[rows] = values
+    return changed
+
+
 def _log(values: np.ndarray) -> np.ndarray:
-    """Take logs, counting zeros in the imaginary part so that any factor can be divided out."""
-    zero = values == 0
-    return np.log(values + zero) + 1j * zero
+    return np.log(values, out=np.full(values.shape, LOG_ZERO), where=values > 0)
 
 
 def _probabilities(logs: np.ndarray) -> np.ndarray:
-    finite = np.where(logs.imag > 0, -np.inf, logs.real)
-    largest = finite.max(axis=1, keepdims=True, initial=np.finfo(float).min)
-    return _normalised(np.exp(finite - largest))
+    largest = reduce(np.maximum, logs.T)  # much quicker than max(axis=1) over short rows
+    if (largest < LOG_ZERO / 2).any():
+        raise ValueError(IMPOSSIBLE)
+    return _normalised(np.exp(logs - largest[:, None]))
 
 
 def _normalised(rows: np.ndarray) -> np.ndarray:
-    sums = rows.sum(axis=1, keepdims=True)
+    sums = rows @ np.ones(rows.shape[1])
     if not sums.all():
         raise ValueError(IMPOSSIBLE)
-    return rows / sums
+    return rows / sums[:, None]

@@ -45,6 +45,8 @@ def relational_classification(
 
 
 class Sweep(NamedTuple):
+    """The data of a frame that is part of the way through a sweep."""
+
     old: np.ndarray
     done: np.ndarray  # whether each node has had its turn
 
@@ -115,7 +117,7 @@ class RelationalClassification(Labelling):
         # Their function was written for one kind of update, and is not wrong for lacking the other.
         if before is None or self.in_place != self._learner_in_place:
             return None
-        old, done = frame.data
+        old, done = _progress(before, frame)
         if self._answered is None or self._answered[0] is not old:
             beliefs = dict(
                 zip(self.graph.nodes, old if old.ndim > 1 else old.tolist(), strict=True)
@@ -166,7 +168,7 @@ class RelationalClassification(Labelling):
             return [("undecided", f"1 / {len(self.classes)}", belief)]
         if not others.size:
             return [("unchanged", "no neighbours", belief)]
-        old, done = frame.data
+        old, done = _progress(before, frame)
         if not done[row]:
             return [("unchanged", "its turn is still to come", belief)]
         fixed = self.codes[others] >= 0
@@ -194,7 +196,6 @@ class RelationalClassification(Labelling):
             moved if changes.any() else "Nothing moved.",
             ringed=self.labelled,
             metrics={"largest change in a sweep": changes.max()},
-            data=Sweep(old, np.full(len(new), True)),
         )
         waiting = [row for row in np.argsort(self.turns) if self.codes[row] < 0]
         if self.by == "sweep" or not waiting:
@@ -220,6 +221,10 @@ class RelationalClassification(Labelling):
         ties = np.isclose(beliefs, 1 / len(self.classes)).reshape(len(beliefs), -1).all(axis=1)
         count = (ties & (self.codes < 0)).sum()
         return f" Still undecided: {counted(count, 'node')}." if count else ""
+
+
+def _progress(before: Frame, frame: Frame) -> Sweep:
+    return frame.data or Sweep(before.values, np.full(len(frame.values), True))
 
 
 def _merge(fresh: np.ndarray | bool, new: np.ndarray, old: np.ndarray) -> np.ndarray:

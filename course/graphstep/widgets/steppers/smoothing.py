@@ -9,6 +9,7 @@ from typing import Any
 
 import ipywidgets
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphstep import algorithms
@@ -73,12 +74,17 @@ class Smoothing(Explorer):
     def frames(self) -> Frames:
         converged, count, _ = yield from narrated(self._layers(), self._describe)
         closing = ending(bool(converged), count, "layer")
+        edges, degrees = self.graph.adjacency, self.graph.adjacency.sum(axis=1)
         if converged is None:
             return f"{closing} The values swap back and forth for ever: try a skip above 0."
-        degrees = self.graph.adjacency.sum(axis=1)
         if self.graph.directed or self.skip == 1 or not degrees.any():
             return closing
-        if connected_components(self.graph.adjacency)[0] > 1:
+        # Only in a bipartite component can no walk of odd length lead from a node to itself.
+        parity = connected_components(sparse.block_array([[None, edges], [edges, None]]) > 0)[1]
+        even, odd = parity.reshape(2, -1)[:, degrees > 0]
+        if not converged and self.skip == 0 and (even != odd).any():
+            return f"{closing} Values in a bipartite component swap for ever: try a skip above 0."
+        if connected_components(edges > 0)[0] > 1:
             return f"{closing} Each component tends to its own degree-weighted mean."
         limit = number(np.average(self.start, weights=degrees))
         return f"{closing} Every node tends to the degree-weighted mean of the start, {limit}."

@@ -74,6 +74,12 @@ def test_smoothing_oscillates_on_a_bipartite_graph_until_the_skip_is_raised():
     assert ("update", "0.5 × 0 + 0.5 × 3", "1.5") in working(stepper, 1, step=1)
 
 
+def test_one_bipartite_component_is_enough_to_stop_smoothing_from_converging():
+    G = nx.disjoint_union(nx.cycle_graph(41), nx.path_graph(2))
+    assert "Values in a bipartite component swap" in widgets.smoothing(G).trace.closing
+    assert "Each component tends" in widgets.smoothing(G, skip=0.5).trace.closing
+
+
 @pytest.mark.parametrize(("skip", "hint"), [(0, "times skip, is missing"), (0.75, "skip is the")])
 def test_a_misplaced_skip_is_caught(skip, hint):
     stepper = widgets.smoothing(PATH, [6, 1, 0, 0], lambda G, h, _: smooth(G, h, skip), skip=0.25)
