@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -45,20 +46,25 @@ def check_found(found: Found) -> Verdict:
         out.print(f"Running {what}, as last saved, from a fresh kernel...", style="dim")
     elif passed:
         out.print("Nothing here is graded, so there is nothing to check.")
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        for work, report in zip(graded, pool.map(_run, graded), strict=True):
+    pool, cancelled = ThreadPoolExecutor(min(4, os.cpu_count() or 1)), threading.Event()
+    try:
+        reports = pool.map(lambda work: _run(work, cancelled), graded)
+        for work, report in zip(graded, reports, strict=True):
             out.print(report)
             passed &= report.passed
             history.save(work, report.passing)
+    finally:
+        cancelled.set()  # After Ctrl+C, this ends the kernels that are still running.
+        pool.shutdown(cancel_futures=True)
     for problem in found.problems:
         out.print(problem, style="red")
     return Verdict(passed)
 
 
-def _run(work: Work) -> Report:
+def _run(work: Work, cancelled: threading.Event) -> Report:
     repaired = repair(work.notebook, work.template)
     job = Job(work.path.name, repaired.notebook, work.template.master)
-    outcome = run_portably(job, folder=work.path.parent)
+    outcome = run_portably(job, work.path.parent, cancelled)
     if outcome.error:
         raise StudentError(f"{work.path.name} could not be run: {outcome.error}")
     notes = [*_errors_outside_tests(outcome), *outcome.notes, *outcome.flags]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -59,7 +60,8 @@ def progress() -> Progress:
         for original in release.notebooks(assignment):
             name, work = f"{assignment}/{original.stem}", found.get(original.stem)
             rows.append(_row(name, work) if work else Row(name))
-    return Progress(rows)
+    path = re.findall(r"\]\((.+?)\.ipynb\)", release.FRONT_PAGE.read_text(encoding="utf-8"))
+    return Progress(sorted(rows, key=lambda row: [*path, row.name].index(row.name)))
 
 
 def _row(name: str, work: Work) -> Row:

@@ -9,12 +9,10 @@ _PACKAGE = Path(__file__).parents[1]
 RELEASE = (
     _PACKAGE / "release" if (_PACKAGE / "release").is_dir() else _PACKAGE.parents[1] / "release"
 )
-TEACHING_ORDER = ("tutorials", "colab1", "hw2", "link_prediction")
 
 
 def assignments() -> list[str]:
-    names = {name.split("/")[0] for name in files_in(RELEASE) if "/" in name}
-    return [name for name in TEACHING_ORDER if name in names] + sorted(names - {*TEACHING_ORDER})
+    return sorted({name.split("/")[0] for name in files_in(RELEASE) if "/" in name})
 
 
 def notebooks(assignment: str) -> list[Path]:

@@ -13,13 +13,15 @@ from rich.text import Text
 
 from graphstep.student.folder import shown
 
+PENDING = "dark_orange3"  # Yellow cannot be read on a light theme.
+
 
 class Status(Enum):
     PASSED = "✓ passes", "green"
     FAILED = "✗ fails", "red"
-    NOT_WRITTEN = "○ not written", "yellow"
+    NOT_WRITTEN = "○ not written", PENDING
     ANSWERED = "✓ answered", "blue"
-    UNANSWERED = "○ unanswered", "yellow"
+    UNANSWERED = "○ unanswered", PENDING
 
 
 @dataclass
@@ -76,7 +78,7 @@ class Report:
                 yield Text.assemble((f"✗ {exercise.name}: ", "red"), exercise.message, "\n")
         yield from map(Text, self.notes)
         if blank := self.named(Status.UNANSWERED):
-            yield Text(f"Written questions with no answer yet: {', '.join(blank)}.", "yellow")
+            yield Text(f"Written questions with no answer yet: {', '.join(blank)}.", PENDING)
         if tested := self.named(Status.PASSED, Status.FAILED, Status.NOT_WRITTEN):
             yield Text.assemble(
                 (f"{self.passing} of {len(tested)} coding exercises pass.", "bold"),
@@ -90,6 +92,7 @@ def console() -> Console:
     return Console(
         force_jupyter=False,
         force_terminal=in_kernel or None,
+        color_system="256" if in_kernel else "auto",
         legacy_windows=False if in_kernel else None,
         width=100 if in_kernel else None,
         markup=False,

@@ -9,7 +9,7 @@ from graphstep.student import release
 from graphstep.student.checking import being_graded, check_found
 from graphstep.student.finding import assignment_of, find_in, resolve
 from graphstep.student.folder import StudentError, shown, write_whole
-from graphstep.student.report import Verdict, console
+from graphstep.student.report import PENDING, Verdict, console
 
 
 def submit(assignment: str | Path = ".") -> Verdict:
@@ -44,7 +44,7 @@ def submit(assignment: str | Path = ".") -> Verdict:
 
     out.print()
     if not verdict:
-        out.print("Not every check passes, but your work is packed all the same.", style="yellow")
+        out.print("Not every check passes, but your work is packed all the same.", style=PENDING)
     listed = ", ".join([*files][:8]) + ", ..." * (len(files) > 8)
     out.print(f"Packed {listed} into {shown(destination)}", style="bold", soft_wrap=True)
     out.print("Nothing has been sent: upload this file where your course collects work.")

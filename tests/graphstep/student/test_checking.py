@@ -1,11 +1,13 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import psutil
 import pytest
 from nbformat import v4
 
@@ -71,6 +73,22 @@ def test_a_failed_check_is_shown_in_its_own_words(course):
     assert "has been corrected" in output
 
 
+def test_ctrl_c_ends_a_check_and_its_kernel(course, request):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
+    endless = f"""
+import os, pathlib, signal, time
+pathlib.Path("pid").write_text(str(os.getpid()))
+os.kill({os.getpid()}, signal.SIGINT)
+time.sleep(30)
+pathlib.Path("outlived").touch()
+"""
+    answer(course / "ps2/part.ipynb", double=endless)
+    graphstep("check", "ps2", status=130)
+    assert not psutil.pid_exists(int((course / "ps2/pid").read_text()))
+    assert not (course / "ps2/outlived").exists()
+
+
 def test_a_renamed_notebook_outside_the_course_is_recognised(course, tmp_path):
     answer(course / "ps2/part.ipynb", double=DOUBLE)
     copy = shutil.copy(course / "ps2/part.ipynb", tmp_path / "final (1).ipynb")
@@ -87,7 +105,7 @@ def test_the_whole_course_is_checked_and_a_missing_notebook_fails(course, monkey
 
 
 def test_what_cannot_be_checked_is_explained(course):
-    assert "assignments are tutorials, ps1, ps2" in graphstep("check", "ps9", status=1)
+    assert "assignments are ps1, ps2, tutorials" in graphstep("check", "ps9", status=1)
     assert "nothing to check" in graphstep("check", "tutorials")
     assert "no graded notebook" in graphstep("submit", "tutorials", status=1)
     (course / "ps1/hw1.ipynb").write_text('{"cells": [')
@@ -133,14 +151,14 @@ def test_progress_follows_the_saved_work_and_the_last_check(course, monkeypatch)
     with editing(course / "tutorials/reading.ipynb") as nb:
         nb.cells[1].execution_count = 1
     assert rows() == [
-        ("tutorials/reading", "1 of 1 cells run", ""),
         ("ps1/hw1", "1 of 3 answers written", "not checked yet"),
         ("ps2/part", "missing or unreadable", ""),
+        ("tutorials/reading", "1 of 1 cells run", ""),
     ]
     assert not package.check("ps1")
-    assert rows()[1][2] == "1 of 2 exercises pass"
+    assert rows()[0][2] == "1 of 2 exercises pass"
     answer(course / "ps1/hw1.ipynb", mean=RIGHT["mean"])
-    assert rows()[1][1:] == ("2 of 3 answers written", "1 of 2 exercises pass, edited since")
+    assert rows()[0][1:] == ("2 of 3 answers written", "1 of 2 exercises pass, edited since")
     (course / "ps1/hw1.ipynb").rename(course / "ps1/my #1.ipynb")
     assert '<a href="ps1/my%20%231.ipynb">' in package.progress()._repr_html_()
 
