@@ -107,4 +107,4 @@ def test_a_week_for_a_mixed_class(tmp_path):
     assert rates["average_degree-test"] == "67%"
     assert sum(int(bar.contents[0].text or 0) for bar in report.select(".histogram div")) == 6
     failures = report.find("h2", string="Commonest failed checks").find_next("table").text
-    assert "checks.call(average_degree" in failures
+    assert "checks.call(average_degree" in failures and "hint=" not in failures

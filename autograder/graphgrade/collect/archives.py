@@ -15,7 +15,8 @@ from typing import IO
 
 from graphgrade.errors import GraphgradeError
 
-CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", ".ipynb_checkpoints", "__pycache__", ".git"}
+CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", ".ipynb_checkpoints", "__pycache__"}
+CLUTTER |= {".git", ".venv", ".collect"}
 
 
 class Refused(GraphgradeError):

@@ -123,6 +123,8 @@ def _identify(
         same = earlier.get(clues[sender], Person(id=folder_name(login) if login else made_up))
         if sender not in rows and same.name:
             person = replace(person, name=same.name)
+        if sender.moodle_id and sender in rows:  # The worksheet may show an extension by now.
+            same = replace(same, seconds_late=0)
         people[sender] = replace(person.completed_by(same), id=same.id)
     return people
 

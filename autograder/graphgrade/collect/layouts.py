@@ -45,7 +45,9 @@ class Upload:
 def sort_uploads(items: Sequence[Item], handout: Handout) -> tuple[list[Upload], list[Item]]:
     """Give each file to its sender; also return the files that name nobody."""
     found = [_moodle(item) or _canvas(item, handout) for item in items]
-    if not any(upload and _is_work(upload.path) for upload in found):
+    # One student's `run_1_2_plots.ipynb` does not make a plain folder an LMS's download.
+    work = [upload for item, upload in zip(items, found, strict=True) if _is_work(item.path)]
+    if (work or found).count(None) > len(work or found) / 2:
         depth = int(_has_wrapper(items, handout))
         found = [_plain(item, depth, handout) for item in items]
     unplaced = [item for item, upload in zip(items, found, strict=True) if upload is None]

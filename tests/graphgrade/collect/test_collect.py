@@ -92,7 +92,7 @@ def test_names_in_utf8_without_the_flag_that_says_so(course):
 
 PLAIN = {
     "student-01/hw1.ipynb": "1",
-    "student-01/run_1_2_loss.png": "figure",
+    "student-01/run_1_2_plots.ipynb": "figure",
     "student-02/ps1/hw1.ipynb": "2",
     "student-03.zip": packed({"ps1/hw1.ipynb": "old"}),
     "student-03 (1).zip": packed({"ps1/hw1.ipynb": "3", "ps1/timestamp.txt": "2001-01-01"}),
@@ -109,7 +109,7 @@ def test_plain_folders_zips_and_notebooks(course, tmp_path, wrapper, as_zip):
     path = download(tmp_path, files) if as_zip else folder(tmp_path / "mail", files)
     graphgrade(course, "collect", "ps1", path)
     assert submitted(course) == {f"student-0{n}/hw1.ipynb": str(n) for n in range(1, 7)} | {
-        "student-01/run_1_2_loss.png": "figure"
+        "student-01/run_1_2_plots.ipynb": "figure"
     }
 
 
@@ -152,6 +152,13 @@ def test_lateness_is_stamped_after_the_due_date_and_cannot_be_forged(course):
     collect(course, {"one_LATE_101_1_ps1.zip": forged, "two_102_2_ps1.zip": forged})
     stamps = {path: text for path, text in submitted(course).items() if "timestamp" in path}
     assert stamps == {"one-101/timestamp.txt": "2030-01-01 00:00:01 UTC"}
+
+
+def test_moodles_lateness_follows_the_latest_worksheet(course, tmp_path):
+    files, sheet = {"A B_31_assignsubmission_file/hw1.ipynb": "1"}, tmp_path / "sheet.csv"
+    for status, late in (("Submitted - 5 mins late", True), ("Submitted", False)):
+        sheet.write_text(f"Identifier,Full name,Status\nParticipant 31,A B,{status}\n")
+        assert ("Late (1)" in collect(course, files, "--roster", sheet)) is late
 
 
 def link(name):
