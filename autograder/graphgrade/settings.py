@@ -19,6 +19,7 @@ class Graphgrade(Configurable):
     limits = Dict(help="What one notebook may use, such as {'cell_seconds': 120}.").tag(config=True)
     isolated = Bool(True, help="Keep submissions from files and the network.").tag(config=True)
     readable = List(Unicode(), help="Other folders that notebooks may read.").tag(config=True)
+    environment = Dict(Unicode(), help="Variables that notebooks see.").tag(config=True)
     jobs = Int(None, allow_none=True, min=1, help="Notebooks run at once.").tag(config=True)
     scheduler = Unicode(None, allow_none=True, help="A Dask scheduler's address.").tag(config=True)
     verify = Bool(True, help="Run the model solution before any submission.").tag(config=True)
@@ -75,6 +76,7 @@ def open_runner(
         preload=execution.preload_for(template.solved for template in templates),
         private=private,
         readable=[course.root / folder for folder in settings.readable],
+        environment=settings.environment,
         workers=settings.jobs,
         scheduler=settings.scheduler,
         isolated=settings.isolated,

@@ -83,7 +83,7 @@ class Examiner:
             for slot in template.slots
             if slot.grade_id or slot.cell.cell_type == "code"
         ]
-        rules = [self.limits, self.settings.readable]
+        rules = [self.limits, self.settings.readable, self.settings.environment]
         return digest(self.fixed_files, repr(cells), repr(rules))
 
     @cached_property

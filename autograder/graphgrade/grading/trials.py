@@ -10,9 +10,7 @@ def model_faults(examiner: Examiner, runner: Runner, *, strict: bool = True) -> 
     """The tests that the model solution fails. Partial credit is a fault only when `strict`."""
     if not examiner.has_model_solution:
         return
-    outcomes = _run(examiner, runner, "solved")
-    runner.learn_from(outcomes)  # What the model imports on first use, the class will import too.
-    for outcome in outcomes:
+    for outcome in _run(examiner, runner, "solved"):
         if outcome.error:
             yield f"{outcome.key}: the model solution could not be run: {outcome.error}"
         if strict:
@@ -46,7 +44,7 @@ def _run(examiner: Examiner, runner: Runner, form: str) -> list[Outcome]:
         if template.has_tests
     ]
     outcomes = sorted(runner.run(jobs), key=lambda outcome: outcome.key)
-    runner.learn_from(outcomes)
+    runner.learn_from(outcomes)  # What these import on first use, the class will import too.
     return outcomes
 
 

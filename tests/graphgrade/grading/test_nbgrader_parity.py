@@ -77,6 +77,7 @@ c.CourseDirectory.source_directory = "master"
 c.CourseDirectory.submitted_directory = "inbox"
 c.CourseDirectory.db_url = "sqlite:///marks.db"
 c.CourseDirectory.student_id_exclude = "tutor"
+c.Graphgrade.environment = {"BONUS": "1"}
 c.IncludeHeaderFooter.footer = "footer.ipynb"
 c.Autograde.exclude_overwriting = {"ps1": ["parts.py"]}
 c.Autograde.post_convert_hook = lambda student, **_: open(f"{student}.done", "w").close()
@@ -88,9 +89,10 @@ c.Autograde.post_convert_hook = lambda student, **_: open(f"{student}.done", "w"
     h.write(tmp_path / "footer.ipynb", h.notebook(h.task_cell("style", 2, "Write tidily.")))
     course = Course.open(tmp_path)
     released = generate(course, "ps1").notebooks[0].released
+    done = "import os; DONE = 1.5 + int(os.environ['BONUS'])"
     for student in ("student-01", "tutor"):
         h.write(tmp_path / "ps1" / "inbox" / student / "hw1.ipynb", released)
-        (tmp_path / "ps1" / "inbox" / student / "parts.py").write_text("DONE = 2.5")
+        (tmp_path / "ps1" / "inbox" / student / "parts.py").write_text(done)
 
     h.graphgrade(course, "grade", "ps1")
     assert h.marks(course) == {
