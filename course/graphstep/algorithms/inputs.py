@@ -9,6 +9,8 @@ from scipy import sparse
 
 from graphstep.graphs import AnyGraph, IndexedGraph, indexed
 
+MAX_CLASSES = 200
+
 
 def merged(G: AnyGraph, weight: str | None = None) -> IndexedGraph:
     """Index ``G`` so that, unless there are weights, each neighbour counts once as in ``G[v]``."""
@@ -50,10 +52,11 @@ def node_array(graph: IndexedGraph, values: Any, name: str) -> np.ndarray:
 
 
 def plain_labels(labels: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
-    """Return the labels with plain Python values in place of tensors and NumPy scalars."""
+    """Return the labels as plain Python values, without those that are None or NaN."""
     if not isinstance(labels, Mapping):
         raise TypeError(f"labels must be a dict of node -> class, not {type(labels).__name__}.")
-    return {_plain(node): _plain(label) for node, label in labels.items()}
+    pairs = ((_plain(node), _plain(label)) for node, label in labels.items())
+    return {node: label for node, label in pairs if label is not None and label == label}
 
 
 def class_codes(
@@ -65,6 +68,8 @@ def class_codes(
     """
     labels = plain_labels(labels)
     found = dict.fromkeys(labels.values())
+    if len(found) > MAX_CLASSES:
+        raise ValueError(f"labels has {len(found):,} classes, and the limit is {MAX_CLASSES}.")
     if classes is None:
         classes = [0, 1] if len(found) < 2 and found.keys() <= {0, 1} else _ascending(found)
     numbers = {label: number for number, label in enumerate(classes)}

@@ -75,6 +75,17 @@ def test_it_says_when_the_sweeps_run_out():
     assert len(states) == 4 and converged is False
 
 
+@pytest.mark.parametrize("blank", [None, float("nan")])
+def test_a_blank_label_is_no_class(blank):
+    start = next(relational_classification(nx.path_graph(3), {0: "a", 1: blank, 2: "b"}))
+    assert start.tolist() == [[1, 0], [0.5, 0.5], [0, 1]]
+
+
+def test_a_class_for_every_node_is_refused():
+    with pytest.raises(ValueError, match="300 classes, and the limit is 200"):
+        relational_classification(nx.path_graph(300), {node: node for node in range(300)})
+
+
 def test_labels_taken_from_tensors_are_plain_classes():
     y = torch.tensor([0, 0, 1])
     start = next(relational_classification(nx.path_graph(3), {i: y[i] for i in torch.arange(3)}))

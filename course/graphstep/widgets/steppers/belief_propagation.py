@@ -130,8 +130,8 @@ class BeliefPropagation(Explorer):
                     belief *= yours / np.where(expected > 0, expected, 1)
                     belief /= belief.sum()
         texts = [number(wrong[message], 3) for message in sent if message in wrong]
-        texts = texts if texts and frame.arrow_notes else frame.arrow_notes
-        return replace(frame, values=beliefs, arrow_notes=texts, data=wrong) if sent.size else None
+        shown = texts if texts and frame.arrow_notes else frame.arrow_notes
+        return replace(frame, values=beliefs, arrow_notes=shown, data=wrong) if sent.size else None
 
     def differing(self, yours: Frame, frame: Frame) -> np.ndarray:
         return np.isin(np.arange(len(self.graph)), self.field.target[list(yours.data)])

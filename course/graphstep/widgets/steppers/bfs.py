@@ -61,7 +61,7 @@ class BreadthFirstSearch(Explorer):
         row = self.first_wrong(entry)
         yours = entry.yours.values[row]
         if yours not in (0, 1):
-            return "States must stay 0 or 1, which a mean or a sum does not keep to. What does?"
+            return "States must stay 0 or 1, and neither a mean nor a sum keeps them so."
         if entry.before.values[row]:
             return "A node that has been reached stays reached: its own state counts too."
         if yours and entry.yours.values[self._senders(row)].any():
@@ -92,6 +92,11 @@ class BreadthFirstSearch(Explorer):
         self.source = self.graph.nodes[row]
         self.refresh()
 
+    def _still_step(self) -> int:
+        # The last step is all one colour, so show the widest frontier.
+        widest = max(self.trace.entries, key=lambda entry: np.equal(entry.frame.shade, 1).sum())
+        return self.divergence.step if self.divergence else widest.step
+
     def _senders(self, row: int) -> np.ndarray:
         return self.graph.adjacency[:, [row]].nonzero()[0]
 
@@ -100,9 +105,7 @@ class BreadthFirstSearch(Explorer):
         woken = states > old
         edges = self.graph.adjacency.tocoo()
         waking = woken[edges.col] & (old[edges.row] == 1)
-        caption = (
-            f"{counted(woken.sum(), 'new node')}: {states.sum():,} of {len(states):,} reached."
-        )
+        caption = f"{states.sum():,} of {len(states):,} reached, {woken.sum():,} of them just now."
         frame = Frame(
             states,
             caption if before else f"Only the source, node {self.source}, starts at 1.",

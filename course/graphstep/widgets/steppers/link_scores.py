@@ -29,6 +29,7 @@ INDICES = {
     "community_resource_allocation": "Community resource allocation",
 }
 MAX_CANDIDATES = 20
+MAX_ROOMY_NODES = 20
 PAIR, COMMON, ONE_SIDED = range(3)
 
 
@@ -159,13 +160,12 @@ class LinkScores(Explorer):
             return [frame.caption]
         roles = ["One of the pair", "A common neighbour", "A neighbour of only one of the pair"]
         role = [*roles, "A neighbour of neither of the pair"][np.asarray(frame.shade)[row]]
-        rows = [f"{role}, with degree {self.degrees[row]}.", *frame.table]
-        if (
-            entry.yours
-            and self._learner
-            and self.index == self._learner_index
-            and self.verdict_kind in ("same", "differs")
-        ):
+        group = (
+            f" in community {self.communities[self.graph.nodes[row]]}" if self.communities else ""
+        )
+        rows = [f"{role}, with degree {self.degrees[row]}{group}.", *frame.table]
+        # Where their function was not asked, their frame is the reference's own.
+        if entry.yours and entry.yours.values is not frame.values:
             outcome = "✗ differs" if np.size(entry.wrong) else "✓ agrees"
             rows.append(("yours", outcome, number(entry.yours.values[frame.data[1]])))
         return rows
@@ -205,7 +205,11 @@ class LinkScores(Explorer):
         shade[common], shade[[u, v]] = COMMON, PAIR
         linked = v in self._around(u)
         rank = 1 + (values[unlinked] > values[v] + 1e-12).sum()
-        standing = f"Rank {rank:,} of {counted(len(unlinked), 'link')} that node {nodes[u]} lacks."
+        tied = np.isclose(values[unlinked], values[v]).sum() > 1
+        standing = (
+            f"{'Joint rank' if tied else 'Rank'} {rank:,} of {counted(len(unlinked), 'link')} "
+            f"that node {nodes[u]} lacks."
+        )
         return Frame(
             values,
             f"Nodes {nodes[u]} and {nodes[v]}: {INDICES[self.index]} {number(values[v])}. "
@@ -240,9 +244,13 @@ class LinkScores(Explorer):
         ]
 
     def _notes(self, u: int, v: int, score: float) -> list[str] | None:
-        texts = {row: f"degree {self.degrees[row]}" for row in self._common(u, v).tolist()}
-        if self.communities and self.index.startswith("community"):
-            groups = self.communities
-            texts = {row: f"community {groups[self.graph.nodes[row]]}" for row in [u, *texts]}
-        texts[v] = f"score {number(score, 3)}"
-        return notes(self.graph, (texts.get(row, "") for row in range(len(self.graph))))
+        """The score under the second node and, given room, what goes into it under the others."""
+        nodes, common = self.graph.nodes, self._common(u, v).tolist()
+        texts = {v: f"score {number(score, 3)}"}
+        if len(nodes) <= MAX_ROOMY_NODES:
+            if self.communities and self.index.startswith("community"):
+                groups = {row: f"in {self.communities[nodes[row]]}" for row in [u, v, *common]}
+                texts = groups | {v: f"{groups[v]}, {texts[v]}"}
+            else:
+                texts |= {row: f"degree {self.degrees[row]}" for row in common}
+        return notes(self.graph, (texts.get(row, "") for row in range(len(nodes))))

@@ -1,6 +1,6 @@
 """A node2vec walk, with the odds of every move."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -84,7 +84,10 @@ class Node2VecWalk(Explorer):
     def frames(self) -> Frames:
         finished, count, _ = yield from narrated(self._moves(), self._describe)
         seen = f"{counted(count, 'move')}, having seen {counted(len(set(self.walk)), 'node')}"
-        return f"The walk {'ends' if finished else 'meets a dead end'} after {seen}."
+        closing = f"The walk {'ends' if finished else 'meets a dead end'} after {seen}."
+        if self._learner and self.p == self.q:
+            closing += " While p equals q, a mix-up of the two cannot show."
+        return closing
 
     def scale(self) -> Categorical:
         names = [f"{way}: {bias}" for way, bias in zip(DIRECTIONS, BIASES, strict=True)]
@@ -159,7 +162,7 @@ class Node2VecWalk(Explorer):
         self.start = self.graph.nodes[row]
         self.refresh(0)
 
-    def _moves(self) -> Any:
+    def _moves(self) -> Generator[Move, None, bool]:
         return algorithms.node2vec_walk(
             self.graph, self.start, self.p, self.q, length=self.length, seed=self.seed
         )
@@ -202,7 +205,7 @@ class Node2VecWalk(Explorer):
         return replace(
             frame,
             values=values,
-            notes=notes(self.graph, (number(chance, 2) if chance else "" for chance in values)),
+            notes=notes(self.graph, (number(chance, 3) if chance else "" for chance in values)),
             arrows=darts(move.current, move.candidates, amounts / amounts.max(initial=1e-12)),
         )
 

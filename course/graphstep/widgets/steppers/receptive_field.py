@@ -44,7 +44,7 @@ class ReceptiveField(Explorer):
     def scale(self) -> Continuous:
         # From far to near, so that the target has the strongest colour; even, for a whole middle.
         furthest = max(2, (len(self.trace) - 1) // 2 * 2)
-        return Continuous("hops to the target (hollow is outside the field)", furthest, 0)
+        return Continuous("hops to the target", furthest, 0)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         layers, hops = frame.data, np.asarray(frame.shade)

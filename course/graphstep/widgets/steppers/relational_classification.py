@@ -53,7 +53,6 @@ class Sweep(NamedTuple):
 
 class RelationalClassification(Labelling):
     title = "Relational classification"
-    log_metrics = True
 
     def __init__(
         self,
@@ -81,6 +80,10 @@ class RelationalClassification(Labelling):
     def marks(self) -> dict[str, str]:  # type: ignore[override]
         turn = {"focus": "being updated", "arrows": "belief that it reads"}
         return {"ringed": "labelled", **(turn if self.by == "node" else {})}
+
+    @property
+    def log_metrics(self) -> bool:  # type: ignore[override]
+        return all(self.trace.entries[-1].frame.metrics.values())
 
     @cached_property
     def turns(self) -> np.ndarray:
@@ -207,7 +210,7 @@ class RelationalClassification(Labelling):
                 whole,
                 values=_merge(done, new, old),
                 caption=(
-                    f"Sweep {count}: node {self.graph.nodes[row]} goes from "
+                    f"In sweep {count}, node {self.graph.nodes[row]} goes from "
                     f"{number(old[row])} to {number(new[row])}."
                 ),
                 focus=[row],

@@ -1,5 +1,6 @@
 """Weisfeiler-Leman colour refinement."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from reprlib import repr as brief
@@ -92,12 +93,10 @@ class WeisfeilerLeman(Explorer):
         assert entry.before
         other = self._disputed(row, entry)
         name, old = self.graph.nodes[other], entry.before.values
+        own, theirs = self._signature(row, old), self._signature(other, old)
         if entry.frame.values[other] == entry.frame.values[row]:
-            return f"yours tells it from node {name}, but both see {self._signature(row, old)}."
-        return (
-            f"yours gives it the colour of node {name}, but it sees {self._signature(row, old)} "
-            f"and node {name} sees {self._signature(other, old)}."
-        )
+            return f"yours tells it from node {name}, but both see the same colours ({own})."
+        return f"yours gives it ({own}) the same colour as node {name} ({theirs})."
 
     def hint(self, entry: Entry) -> str:
         assert entry.before
@@ -125,13 +124,21 @@ class WeisfeilerLeman(Explorer):
         ]
         return [*rows, ("hash", self._signature(row, before.values), f"colour {colour}"), sharing]
 
+    def detail(self, row: int, entry: Entry) -> Sequence[Row]:
+        rows = list(self.explain(row, entry.before, entry.frame))
+        if entry.yours and entry.before:
+            outcome = "✗ differs" if row in np.asarray(entry.wrong) else "✓ agrees"
+            others = _sizes(entry.yours.values)[row] - 1
+            rows.append(("yours", outcome, f"shared with {counted(others, 'node')}"))
+        return rows
+
     def _describe(self, _count: int, before: Frame | None, groups: np.ndarray) -> Frame:
         colours = _inherited(before.values, groups) if before else groups
         count = int(colours.max()) + 1
         caption = counted(count, "colour")
         if before:
             was = before.values.max() + 1
-            caption += f", up from {was:,}" if count > was else ": none was split"
+            caption += f", up from {was:,}" if count > was else ", as before"
         return Frame(colours, f"{caption}.", notes=self._notes(colours), metrics={"colours": count})
 
     def _notes(self, colours: np.ndarray) -> list[str] | None:
@@ -141,7 +148,9 @@ class WeisfeilerLeman(Explorer):
         return sorted(colours[self.neighbours(row)[0]].tolist())
 
     def _signature(self, row: int, colours: np.ndarray) -> str:
-        return f"({colours[row]}, {{{listed(self._heard(row, colours), limit=20)}}})"
+        heard = Counter(self._heard(row, colours)).items()
+        terms = [f"{colour}" if times == 1 else f"{colour} ×{times}" for colour, times in heard]
+        return f"own {colours[row]}, neighbours {{{listed(terms, limit=20)}}}"
 
     def _disputed(self, row: int, entry: Entry) -> int:
         """A node that shares the colour of `row` in one colouring but not in the other."""

@@ -65,6 +65,13 @@ def test_later_steps_rank_the_first_nodes_other_missing_links():
     ]
 
 
+def test_a_tie_is_not_called_a_win():
+    index = "community_resource_allocation"
+    stepper = widgets.link_scores(seven_nodes(), (3, 4), index=index, communities=COMMUNITIES)
+    assert "Joint rank 1 of 4" in stepper.entry(0).frame.caption
+    assert working(stepper, 2, step=0)[0] == "A common neighbour, with degree 2 in community 0."
+
+
 def test_clicks_pick_the_pair():
     stepper = widgets.link_scores(seven_nodes(), (1, 2))
     click(stepper, 4)

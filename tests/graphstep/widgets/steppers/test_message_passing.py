@@ -96,7 +96,7 @@ def test_the_largest_part_of_a_split_colour_keeps_it():
     stepper = widgets.weisfeiler_leman(nx.path_graph(7))
     assert list(stepper.values(1).values()) == [1, 0, 0, 0, 0, 0, 1]
     assert list(stepper.values(2).values()) == [1, 2, 0, 0, 0, 2, 1]
-    assert working(stepper, 1, step=2)[-2] == ("hash", "(0, {0, 1})", "colour 2")
+    assert working(stepper, 1, step=2)[-2] == ("hash", "own 0, neighbours {0, 1}", "colour 2")
     assert stepper.trace.closing.startswith("Stable after 3 rounds.")
 
 
