@@ -15,7 +15,7 @@ from graphgrade.standings import load_standings
 class FeedbackExporter(Exporter):
     """For `GenerateFeedback.exporter_class`. nbgrader's own page prints the hidden tests."""
 
-    file_extension = Unicode(".html")  # type: ignore[assignment]
+    file_extension = Unicode(".html")
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)

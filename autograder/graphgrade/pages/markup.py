@@ -85,6 +85,7 @@ def _formula(latex: str, options: Mapping[str, Any]) -> str:
     # Macros can expand without end.
     if len(latex) <= MAX_FORMULA and not re.search(r"\\(def|(re)?newcommand|newenv)", latex):
         latex = re.sub(r"\{(aligned|gathered|equation\*?|align)\}", "{align*}", latex)
+        latex = re.sub(r"\\[Bb]igg?[lrm]?(?=\\)", "", latex)  # `\bigl\{` would show its backslash.
         try:
             return convert(latex, display="block" if options["display_mode"] else "inline")
         except Exception:  # Each kind of mistake has its own class, with no common base.

@@ -67,7 +67,7 @@ def visible_cells(
 
 def saved_outputs(files: Mapping[str, bytes]) -> dict[str, list]:
     """By source, the outputs in the notebooks that a student handed in."""
-    saved = {}
+    saved: dict[str, list] = {}
     # The shortest path comes last, so that `hw1.ipynb` wins over its copies.
     for path in sorted(filter(is_notebook, files), key=len, reverse=True):
         with _ignoring_damage():

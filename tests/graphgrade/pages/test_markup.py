@@ -24,6 +24,7 @@ def test_no_text_runs_or_fetches_anything(render, text):
 @pytest.mark.parametrize(
     ("text", "tag"),
     [
+        (r"$\bigl\{ h_u \bigr\}$", "msub"),
         (r"So $\frac{a_1}{b_1}$.", "mfrac"),
         ("So\n$$\\sum_{i} r_i$$\nand on.", "mo"),
         (r"$$\begin{aligned} a &= b \\ c &< d \end{aligned}$$", "mtable"),
