@@ -67,7 +67,9 @@ def test_iterative_classification_shows_names_and_classes_as_text(show):
     expect(stepper.detail).to_contain_text("<i>서울</i>")
     expect(stepper.detail).to_contain_text("P(<b>a</b>)")
     expect(stepper.legend).to_contain_text("<b>a</b>")
-    expect(stepper.root.locator("option").nth(1)).to_contain_text("<b>a</b>")
+    choose(stepper, "Click to", "label as <b>a</b>")
+    stepper.click_node(5)
+    expect(stepper.detail).to_contain_text("labelled<b>a</b>")
 
 
 def test_belief_propagation(show):
