@@ -92,9 +92,10 @@ def milliseconds_a_key(lab, selector, presses):
 
 
 def frames_a_second(lab):
-    """Play from the start, with the player asked for more frames than the screen can show."""
+    """Play from the start at the player's top speed."""
     lab.stepper().press("Home")
-    last = lab.evaluate("setattr(stepper.player.play, 'interval', 1) or stepper.canvas.last")
+    lab.stepper().root.locator(".gs-speed select").select_option(label="max")
+    last = lab.evaluate("stepper.canvas.last")
     lab.page.wait_for_timeout(500)
     lab.page.evaluate("pictures.length = 0")
     lab.stepper().press("Space")

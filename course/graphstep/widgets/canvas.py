@@ -8,7 +8,7 @@ import traitlets
 
 _STATIC = Path(__file__).parent / "static"
 # A widget's module cannot import its neighbours, so the scripts are joined into one.
-_SCRIPTS = ("common", "edges", "nodes", "stage", "chart", "legend", "canvas")
+_SCRIPTS = ("common", "edges", "nodes", "captions", "stage", "chart", "legend", "canvas")
 
 
 class Canvas(anywidget.AnyWidget):

@@ -38,10 +38,11 @@ class Projection:
 
     def fitted(self, coordinates: np.ndarray) -> np.ndarray:
         """The coordinates scaled into the picture, which zooms out at once and in only slowly."""
-        centred = coordinates - (coordinates.min(axis=0) + coordinates.max(axis=0)) / 2
-        needed = float(np.abs(centred / HALF_SIZE).max())
-        self._extent = max(needed, 0.9 * self._extent)
-        return centred / (self._extent or 1)
+        # In a crowd, a few strays may leave the picture so that the rest can fill it.
+        strays = len(coordinates) // 500
+        low, high = np.sort(coordinates, axis=0)[[strays, -1 - strays]]
+        self._extent = max(float(((high - low) / 2 / HALF_SIZE).max()), 0.9 * self._extent)
+        return (coordinates - (low + high) / 2) / (self._extent or 1)
 
 
 def even_spread(count: int) -> np.ndarray:

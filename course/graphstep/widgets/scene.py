@@ -43,6 +43,11 @@ class Geometry:
             return 1.0
         return float(np.quantile(KDTree(places).query(places, k=2)[0][:, 1], 0.2))
 
+    @property
+    def names_inside(self) -> bool:
+        """Whether every name is short enough to be written on its node."""
+        return all(len(name) <= (5 if name.isdigit() else 3) for name in self.names)
+
     def encode(self) -> dict[str, Any]:
         return {
             "names": self.names,
@@ -50,6 +55,7 @@ class Geometry:
             "edges": _pack(self.edges, "<u4"),
             "directed": self.directed,
             "spacing": self.spacing,
+            "namesInside": self.names_inside,
         }
 
 

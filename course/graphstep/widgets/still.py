@@ -72,7 +72,7 @@ def draw(scene: Scene, trace: Trace, entry: Entry) -> Figure:
             right=0.97,
             bottom=0.17,
             top=0.85,
-            hspace=0.5,
+            hspace=0.45,
             wspace=0.22,
         )
         heading = f"{scene.unit.capitalize()} {entry.step}: {entry.frame.caption}".strip(": ")
@@ -85,6 +85,7 @@ def draw(scene: Scene, trace: Trace, entry: Entry) -> Figure:
             axes = figure.add_subplot(grid[row, -1], title=name)
             _draw_curve(axes, trace, entry, name, scene.log_metrics)
             axes.set_xlabel(scene.unit if name == metrics[-1] else "")
+            axes.tick_params(labelbottom=name == metrics[-1])
         if panels:
             _draw_legend(figure, scene, palette)
     return figure

@@ -28,7 +28,8 @@ def draw_panel(axes: Axes, scene: Scene, panel: Panel, palette: list[str]) -> No
     geometry, frame, count = scene.geometry, panel.frame, len(panel.flags)
     points = geometry.positions if frame.positions is None else frame.positions
     room = geometry.spacing * PANEL_INCHES * (10 if frame.positions is None else 6)
-    radius = np.clip(room, 1.3, 13) * (panel.sizes / STANDARD_SIZE)
+    inside = geometry.names_inside
+    radius = max(min(room, 13) * (1 if inside else 0.58), 1.3) * (panel.sizes / STANDARD_SIZE)
     if frame.positions is None or len(geometry.edges) <= 1500:
         _draw_edges(axes, geometry, points, radius)
     _draw_highlights(axes, frame, points)
@@ -44,7 +45,7 @@ def draw_panel(axes: Axes, scene: Scene, panel: Panel, palette: list[str]) -> No
     if count <= MAX_NAMED_NODES:
         words = zip(geometry.names, _notes(scene, panel), strict=True)
         for (name, note), point, reach, fill in zip(words, points, radius, colours, strict=True):
-            _label_node(axes, name, note, point, reach, fill)
+            _label_node(axes, name, note, point, reach, fill, inside)
     axes.update_datalim(points)
     axes.margins(0.06 if count > MAX_NOTES else 0.12)
     axes.set_aspect("equal", adjustable="datalim")
@@ -95,14 +96,22 @@ def _notes(scene: Scene, panel: Panel) -> list[str]:
 
 
 def _label_node(
-    axes: Axes, name: str, note: str, point: np.ndarray, radius: float, fill: np.ndarray
+    axes: Axes,
+    name: str,
+    note: str,
+    point: np.ndarray,
+    radius: float,
+    fill: np.ndarray,
+    inside: bool,
 ) -> None:
     size, below = float(np.clip(radius, 5.5, 9)), radius + 8
-    if len(name) * size * 0.3 <= radius:
+    if inside and len(name) * size * 0.3 <= radius:
         ink = "white" if fill[:3] @ [0.3, 0.59, 0.11] < 0.55 else INK
         _write(axes, name, point, fontsize=size, color=ink, path_effects=[])
     else:
-        _write(axes, name if len(name) <= 18 else name[:17] + "…", point, -below, fontsize=size)
+        _write(
+            axes, name if len(name) <= 18 else name[:17] + "…", point, -below, fontsize=max(size, 7)
+        )
         below += 10
     if note:
         _write(axes, note, point, -below)

@@ -1,6 +1,7 @@
 // Ties the parts to the widget's state. Python works everything out; this only draws it.
 
 const FLOW_MILLISECONDS = 380;
+const REPORT_MILLISECONDS = 20;
 const KEYS_HELP = "← → step · space play · Home, End · + − F zoom · [ ] pick a node";
 const VERDICT_SIGNS = { same: "✓", differs: "✗", error: "!", unwritten: "…" };
 
@@ -22,7 +23,17 @@ function render({ model, el }) {
     model.set(name, value);
     model.save_changes();
   };
-  const seek = (position) => change("position", clamp(position, 0, model.get("last")));
+  // A step is painted first and reported after, since telling the slider and the kernel takes longer.
+  let ahead = null;
+  const position = () => ahead ?? model.get("position");
+  const seek = (wanted) => {
+    ahead = clamp(wanted, 0, model.get("last"));
+    moved();
+  };
+  const report = () => {
+    if (ahead !== null) change("position", Math.min(ahead, model.get("last")));
+    ahead = null;
+  };
   const pick = (row) => {
     change("selected", row);
     if (row >= 0) model.send({ event: "click", row });
@@ -43,16 +54,27 @@ function render({ model, el }) {
   el.append(root);
 
   // Changes are noted as they come, and dealt with together at the next repaint.
-  const stale = new Set(["geometry", "scene", "frames", "detail"]);
+  const stale = new Set(["geometry", "scene", "frames", "verdict", "closing"]);
   let request = 0, theme, stepped = -Infinity, last = model.get("last");
 
   function schedule() {
     request ||= requestAnimationFrame(paint);
   }
 
+  function moved() {
+    stale.add("position");
+    stepped = performance.now();
+    schedule();
+  }
+
   function paint() {
     request = 0;
-    if (!root.isConnected) return;
+    if (ahead !== null) setTimeout(report, REPORT_MILLISECONDS);
+    if (!root.clientWidth) {
+      // A theme change hides the page for less than a frame, which only a fresh observation notices.
+      resizes.disconnect();
+      return resizes.observe(root);
+    }
     const [scene, frames, selected] = ["scene", "frames", "selected"].map((name) => model.get(name));
     if (stale.has("geometry")) stage.setGeometry(model.get("geometry"));
     if (stale.has("scene")) {
@@ -61,19 +83,22 @@ function render({ model, el }) {
       legend.replaceChildren(...legendItems(scene, theme));
       root.dataset.panels = model.get("geometry").names.length ? scene.titles.length : 0;
     }
-    if (stale.has("frames") || stale.has("tail")) charts.setFrames(frames, scene.logMetrics);
-    const { kind, text = "" } = model.get("verdict");
-    Object.assign(verdict, { hidden: !text, textContent: text });
-    Object.assign(verdict.dataset, { kind, sign: VERDICT_SIGNS[kind] });
-    closing.textContent = model.get("closing");
-    const frame = frames[Math.min(model.get("position"), frames.length - 1)];
+    if (stale.has("frames") || stale.has("tail")) charts.setFrames(frames, scene);
+    if (stale.has("verdict")) {
+      const { kind, text = "" } = model.get("verdict");
+      Object.assign(verdict, { hidden: !text, textContent: text });
+      Object.assign(verdict.dataset, { kind, sign: VERDICT_SIGNS[kind] });
+    }
+    if (stale.has("closing")) closing.textContent = model.get("closing");
+    const frame = frames[Math.min(position(), frames.length - 1)];
     root.classList.toggle("gs-empty", !frame);
     if (frame) {
-      if (stale.size) showWords(scene, frame, frames.at(-1), selected);
       const flowing = frame.panels[0].arrows && !matchMedia("(prefers-reduced-motion)").matches;
       const progress = flowing ? Math.min((performance.now() - stepped) / FLOW_MILLISECONDS, 1) : 1;
       stage.draw(frame, selected, 1 - (1 - progress) ** 2);
       charts.draw(theme, frame);
+      // Words come last: changing them before the canvases are measured would force a layout.
+      if (stale.size) showWords(scene, frame, frames.at(-1), selected);
       root.dataset.step = frame.step;
       if (progress < 1) schedule();
     }
@@ -81,6 +106,7 @@ function render({ model, el }) {
   }
 
   function showWords(scene, frame, final, selected) {
+    charts.label(theme, frame);
     caption.replaceChildren(element("b", "", `${scene.unit} ${frame.step}`, model.get("live") ? "" : ` of ${final.step}`), frame.caption);
     const working = model.get("detail"), names = model.get("geometry").names;
     // The working comes from the kernel, so it can lag behind the picture.
@@ -95,21 +121,24 @@ function render({ model, el }) {
     }
   }
 
-  for (const name of ["geometry", "scene", "frames", "tail", "verdict", "closing", "detail", "position", "selected"]) {
+  for (const name of ["geometry", "scene", "frames", "tail", "verdict", "closing", "detail", "selected"]) {
     model.on(`change:${name}`, () => {
       stale.add(name);
-      if (name === "position") stepped = performance.now();
       schedule();
     });
   }
+  model.on("change:position", () => {
+    if (model.get("position") !== ahead) moved();
+  });
   model.on("change:last", () => {
-    const following = model.get("live") && model.get("position") >= last;
+    const following = model.get("live") && position() >= last;
     last = model.get("last");
     if (following) seek(last);
   });
   model.on("change:playing", () => {
-    const finished = model.get("position") === model.get("last");
-    if (model.get("playing") && finished && !model.get("live")) seek(0);
+    report();
+    const finished = position() === model.get("last");
+    if (model.get("playing") && finished && !model.get("live")) change("position", 0);
   });
 
   const moveSelection = (by) => {
@@ -117,8 +146,8 @@ function render({ model, el }) {
     if (count) change("selected", (Math.max(model.get("selected"), by < 0 ? 0 : -1) + by + count) % count);
   };
   const keys = {
-    ArrowLeft: () => seek(model.get("position") - 1),
-    ArrowRight: () => seek(model.get("position") + 1),
+    ArrowLeft: () => seek(position() - 1),
+    ArrowRight: () => seek(position() + 1),
     Home: () => seek(0),
     End: () => seek(Infinity),
     " ": () => change("playing", !model.get("playing")),
@@ -144,7 +173,8 @@ function render({ model, el }) {
     stale.add("scene");
     schedule();
   };
-  const resizes = new ResizeObserver(schedule), themes = new MutationObserver(restyle);
+  const resizes = new ResizeObserver(() => root.clientWidth && schedule());
+  const themes = new MutationObserver(restyle);
   resizes.observe(root);
   themes.observe(document.body, { attributeFilter: ["data-jp-theme-name", "data-jp-theme-light"] });
   // JupyterLab names the new theme before its style sheet has loaded.

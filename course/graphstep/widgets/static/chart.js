@@ -1,7 +1,7 @@
 // Metrics against the step. Those that end in the same word, such as accuracies, share a chart.
 
 const DASHES = [[], [5, 3], [1.5, 2.5]];
-const LINE_COLOURS = [null, "#e69f00", "#009e73", "#cc79a7"];
+const lineColour = (theme, i) => [theme.line, "#e69f00", "#009e73", "#cc79a7"][i % 4];
 
 class Charts {
   constructor(onSeek) {
@@ -10,9 +10,9 @@ class Charts {
     this.charts = [];
   }
 
-  setFrames(frames, log) {
+  setFrames(frames, { logMetrics: log, unit }) {
     const names = [...new Set(frames.flatMap((frame) => Object.keys(frame.metrics)))];
-    Object.assign(this, { frames, log });
+    Object.assign(this, { frames, log, unit });
     if (String(names) === this.names) return;
     this.names = String(names);
     const groups = Map.groupBy(names, (name) => name.split(/[ _]/).at(-1));
@@ -31,21 +31,23 @@ class Charts {
   }
 
   draw(theme, current) {
-    for (const { names, canvas, heading } of this.charts) {
-      const colours = names.map((_, i) => LINE_COLOURS[i % LINE_COLOURS.length] ?? theme.line);
+    for (const { names, canvas } of this.charts) if (canvas.clientWidth) this.plot(theme, canvas, names, current);
+  }
+
+  label(theme, current) {
+    for (const { names, heading } of this.charts) {
       heading.replaceChildren(
         ...names.map((name, i) => {
           const value = current.metrics[name];
           const reading = element("b", "", value === undefined ? "" : formatNumber(value ?? NaN));
-          if (names.length > 1) reading.style.borderBottom = `2px ${["solid", "dashed", "dotted"][i % 3]} ${colours[i]}`;
+          if (names.length > 1) reading.style.borderBottom = `2px ${["solid", "dashed", "dotted"][i % 3]} ${lineColour(theme, i)}`;
           return element("span", "", `${name} `, reading);
         }),
       );
-      if (canvas.clientWidth) this.plot(theme, canvas, names, colours, current);
     }
   }
 
-  plot(theme, canvas, names, colours, current) {
+  plot(theme, canvas, names, current) {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
     const context = prepare(canvas, width, height);
     const usable = (value) => typeof value === "number" && (!this.log || value > 0);
@@ -70,15 +72,16 @@ class Charts {
     context.fillText(end, right, height - 6);
     context.textAlign = "center";
     context.fillText(0, left, height - 6);
-    if (this.log) context.fillText("log scale", (left + right) / 2, height - 6);
+    context.fillText(this.unit, (left + right) / 2, height - 6);
+    if (this.log) context.fillText("log", left - 16, (top + bottom) / 2);
     line([[toX(current.step), top], [toX(current.step), bottom]], { strokeStyle: theme.edge, lineWidth: 1 });
     series.forEach((points, i) => {
       context.setLineDash(DASHES[i % DASHES.length]);
-      line(points.map(([step, value]) => [toX(step), toY(value)]), { strokeStyle: colours[i], lineWidth: 1.8, lineJoin: "round" });
+      line(points.map(([step, value]) => [toX(step), toY(value)]), { strokeStyle: lineColour(theme, i), lineWidth: 1.8, lineJoin: "round" });
       context.setLineDash([]);
       if (!usable(current.metrics[names[i]])) return;
       disc(context, toX(current.step), toY(current.metrics[names[i]]), 3.5);
-      Object.assign(context, { fillStyle: colours[i] }).fill();
+      Object.assign(context, { fillStyle: lineColour(theme, i) }).fill();
     });
   }
 }

@@ -48,7 +48,7 @@ function drawEdges(context, theme, at, edges, directed, zoom) {
   const count = edges.length / 2;
   context.strokeStyle = context.fillStyle = theme.edge;
   context.lineWidth = count > FEW_EDGES ? 1 / (window.devicePixelRatio || 1) : count > 40 ? 1 : 1.5;
-  context.globalAlpha = count > FEW_EDGES ? clamp((1300 * zoom) / count, 0.02, 0.45) : count > 40 ? 0.6 : 0.9;
+  context.globalAlpha = count > FEW_EDGES ? clamp((1300 * zoom) / count, 0.02, 0.35) : count > 40 ? 0.6 : 0.9;
   strokePairs(context, at, edges);
   if (directed && at.standard >= 4) {
     context.globalAlpha = 1;

@@ -1,8 +1,6 @@
 // Nodes, their marks and their names. `rows` lists the nodes in view, in drawing order.
 
 const FEW_NODES = 700;
-const CAPTIONED_NODES = 60;
-const NOTED_NODES = 22;
 
 function disc(context, x, y, radius) {
   context.beginPath();
@@ -19,7 +17,7 @@ function ring(context, at, row, gap, width, colour) {
 function nameFits(context, theme, at, row, name) {
   const size = clamp(at.radius[row] * 0.98, 8.5, 14);
   Object.assign(context, { font: `500 ${size.toFixed(1)}px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
-  return context.measureText(name).width <= 2 * at.radius[row] + 1;
+  return at.namesInside && context.measureText(name).width <= 2 * at.radius[row] + 1;
 }
 
 function drawFewNodes(context, theme, at, panel, rows, names) {
@@ -90,22 +88,4 @@ function drawHalos(context, theme, at, panel, rows) {
     context.fill();
   }
   context.globalAlpha = 1;
-}
-
-// Names that do not fit inside their nodes, and values, go underneath.
-function drawCaptions(context, theme, at, panel, rows, names, noteOf) {
-  const noted = (panel.notes ? rows.filter((row) => panel.notes[row]) : rows).length <= NOTED_NODES;
-  if (rows.length > CAPTIONED_NODES && !noted) return;
-  for (const row of rows) {
-    let below = at.y[row] + at.radius[row] + (panel.flags[row] & (FOCUS | WRONG) ? 15 : 11);
-    if (!nameFits(context, theme, at, row, names[row]) && rows.length <= CAPTIONED_NODES) {
-      context.font = `500 ${clamp(at.standard, 10, 12)}px ${theme.font}`;
-      haloText(context, theme, names[row].length > 22 ? `${names[row].slice(0, 21)}…` : names[row], at.x[row], below);
-      below += 14;
-    }
-    if (noted && noteOf) {
-      context.font = `11.5px ${theme.font}`;
-      haloText(context, theme, noteOf(row), at.x[row], below, panel.flags[row] & WRONG ? theme.alarm : theme.ink);
-    }
-  }
 }

@@ -43,7 +43,7 @@ class Stage {
     this.backdrop = this.selection = null;
     const count = geometry.names.length;
     this.root.hidden = count === 0;
-    this.root.dataset.size = count <= 16 ? "small" : count <= 300 ? "medium" : "large";
+    this.root.dataset.size = count <= 12 ? "small" : count <= 60 ? "medium" : "large";
   }
 
   setScene(scene, theme) {
@@ -130,14 +130,15 @@ class Stage {
   }
 
   project(panel, width, height) {
-    const { names, spacing } = this.geometry, { zoom } = this.camera, count = names.length;
-    const margin = count <= NOTED_NODES ? 50 : count <= 300 ? 28 : 12;
+    const { names, spacing, namesInside } = this.geometry, { zoom } = this.camera, count = names.length;
+    const margin = count <= NOTED_NODES ? 50 : count <= 300 ? 30 : 12;
     const room = [(width / 2 - margin) / this.reach[0], (height / 2 - margin) / this.reach[1]];
     const fitted = Math.min(...room, panel.xy ? Infinity : 170 / spacing);
     // A small drawing may stretch a little to use its panel; an embedding must keep its shape.
     const stretch = room.map((most) => (panel.xy || count > 300 ? fitted : Math.min(most, fitted * 1.3, 170 / spacing)));
     const standard = clamp((panel.xy ? 0.21 : count > 16 ? 0.36 : 0.42) * spacing * fitted, count > 8000 ? 1 : count > 300 ? 2.1 : 3, panel.xy ? 12 : 19);
-    const at = { standard: Math.min(standard * zoom ** 0.7, 22) };
+    const shrunk = namesInside ? standard : Math.max(0.58 * standard, Math.min(standard, 4));
+    const at = { standard: Math.min(shrunk * zoom ** 0.7, namesInside ? 22 : 13), namesInside };
     for (const part of ["x", "y", "radius"]) at[part] = new Float32Array(count);
     at.shows = (row) => at.x[row] > -30 && at.x[row] < width + 30 && at.y[row] > -30 && at.y[row] < height + 30;
     const xy = panel.xy ?? this.xy;
@@ -205,7 +206,8 @@ class Stage {
       }
       drawArrowNotes(context, theme, at, panel);
       const named = this.scene.legend.names?.length && !panel.notes;
-      drawCaptions(context, theme, at, panel, rows, geometry.names, named ? null : (row) => this.noteOf(panel, row, 3));
+      const noteOf = named ? null : (row) => this.noteOf(panel, row, 3);
+      drawCaptions(context, theme, at, panel, rows, { names: geometry.names, noteOf, selected });
     });
   }
 }

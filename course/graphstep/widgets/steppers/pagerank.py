@@ -85,7 +85,7 @@ class PageRank(Stepper):
     @property
     def marks(self) -> dict[str, str]:  # type: ignore[override]
         marks = {
-            "arrows": ("rank that flows in", 0 < self.shares.nnz <= MAX_FLOWING_LINKS),
+            "arrows": ("rank flowing along a link", 0 < self.shares.nnz <= MAX_FLOWING_LINKS),
             "ringed": ("dead end", self.dead_ends.size),
             "focus": ("spider trap", self.trapped.size),
         }

@@ -275,6 +275,7 @@ class Training(TraceView):
                 self._publish()
             # The wait is never zero, so that a cell that wants its turn can take it.
             paused.wait(max(pace - (time.monotonic() - started), 0.001))
+        time.sleep(1)  # drawing the still at once would hold up the news of the pause
         with notebook.turn:
             if self._still and self.children and not self.running:
                 self._still.update(self._still_bundle(), raw=True)
@@ -284,12 +285,13 @@ class Training(TraceView):
         if not self.children:
             return
         with self._recording:
+            label = "Resume" if len(self.trace) > 1 else "Train"
+            with self._toggle.hold_sync():
+                self._toggle.description = "Pause" if self.running else label
+                self._toggle.icon = "pause" if self.running else "play"
+                self._toggle.disabled = self._single.disabled = self._ended
             self.draw_new_steps()
             self.canvas.playing = self.running
-            label = "Resume" if len(self.trace) > 1 else "Train"
-            self._toggle.description = "Pause" if self.running else label
-            self._toggle.icon = "pause" if self.running else "play"
-            self._toggle.disabled = self._single.disabled = self._ended
             self._rate.layout.display = None if self.learning_rate else "none"
             self._shown_rate = self.learning_rate or self._rate.value
             self._rate.min = min(self._rate.min, math.log10(self._shown_rate))
