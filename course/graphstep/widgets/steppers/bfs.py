@@ -94,7 +94,7 @@ class BreadthFirstSearch(Explorer):
 
     def _still_step(self) -> int:
         # The last step is all one colour, so show the widest frontier.
-        widest = max(self.trace.entries, key=lambda entry: np.equal(entry.frame.shade, 1).sum())
+        widest = max(self.trace.entries, key=lambda entry: np.sum(entry.frame.shade == 1))
         return self.divergence.step if self.divergence else widest.step
 
     def _senders(self, row: int) -> np.ndarray:
