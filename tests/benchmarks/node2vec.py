@@ -54,9 +54,7 @@ def theirs(peer, split, seed):
 
 
 def beside_the_peers(seeds):
-    print(
-        f"| Cora, {len(seeds)} splits | seconds | CPU seconds | times ours | AUC | F1 |"
-    )
+    print(f"| Cora, {len(seeds)} splits | seconds | CPU seconds | times ours | AUC | F1 |")
     print("|---|---|---|---|---|---|")
     for name in ["graphstep", *PEERS]:
         rows = []
