@@ -23,6 +23,7 @@ def use_graphgrade(config: Config) -> None:
     # nbgrader's own feedback page prints the hidden tests.
     config.GenerateFeedback.preprocessors = []
     config.GenerateFeedback.exporter_class = "graphgrade.pages.formgrader.FeedbackExporter"
+    config.ExportApp.plugin_class = "graphgrade.nbgrader_export.FinalMarksExporter"
     _wrap(Autograde, _autograde)
     _wrap(GenerateAssignment, _generate_assignment)
 

@@ -1,6 +1,7 @@
 """nbgrader's own commands, in a course with this repository's nbgrader_config.py."""
 
 import asyncio
+import csv
 import shutil
 from pathlib import Path
 
@@ -42,6 +43,21 @@ def test_nbgrader_autograde_repairs_scores_and_isolates(course):
     assert "need attention: student-03" in output and "Traceback" not in output
     assert h.scores(course) == {"student-01": 3, "student-02": 0, "student-03": 0}
     assert "2 unchanged" in h.graphgrade(course, "grade", "ps1", status=3)
+
+
+def test_nbgrader_export_gives_no_zero_for_work_without_a_final_mark(course):
+    h.submit(course, "=1+1", h.answered(course, **RIGHT))
+    h.submit(course, "broken", h.answered(course)).write_text("{")
+    h.submit(course, "unmarked", h.answered(course, **RIGHT))
+    h.graphgrade(course, "grade", "ps1", status=3)
+    h.mark_by_hand(course, "=1+1", "why", 3)
+    h.run(course.root, "nbgrader", "export")
+    rows = csv.DictReader((course.root / "grades.csv").read_text("utf-8-sig").splitlines())
+    assert {row["student_id"]: (row["score"], row["status"]) for row in rows} == {
+        "'=1+1": ("8", "graded"),
+        "broken": ("", "needs attention"),
+        "unmarked": ("", "manual marking unfinished"),
+    }
 
 
 def test_formgraders_autograde_button_does_the_same(course):
