@@ -230,7 +230,7 @@ class Training(TraceView):
     def _frame(self, epoch: Epoch) -> Frame:
         from graphstep.widgets.embedding import Points
 
-        advice = "Look for a log or a division of zero, or lower the learning rate and reset."
+        advice = "Look for log(0) or a division by zero, or lower the learning rate and reset."
         if not math.isfinite(loss := epoch.metrics["loss"]):
             raise Unusable(f"The loss is {'NaN' if math.isnan(loss) else 'infinite'}. {advice}")
         embedding = epoch.embedding
