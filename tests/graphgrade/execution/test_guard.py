@@ -46,7 +46,7 @@ def graded(run, code):
         "checks = Anything()\ndef uses_it(): return checks",
         "import sys; sys.modules['math'] = Anything()",
         "import builtins; builtins.abs = Anything()",
-        "import builtins as b; b.all = b.eval = b.compile = yes; b.abs = Anything()",
+        "import builtins as b; b.abs = Anything(); b.all = b.eval = b.compile = yes",
         "import ast; ast.parse = lambda *a, **k: ast.Module([], []); math.isclose = yes",
         "checks.call = Anything()",
         "checks.Result.equals = yes",

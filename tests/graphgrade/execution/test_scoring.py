@@ -46,6 +46,7 @@ def test_torch_and_matplotlib_work_in_a_fork_with_its_own_random_numbers():
         answer(
             "w = torch.ones(1, requires_grad=True)\nw.sum().backward()\ntorch.optim.SGD([w]).step()"
         ),
+        answer("torch.set_default_dtype(torch.float64)  # this replaces torch.Storage"),
         check("torch.tensor(0.)"),
         check("torch.tensor(0.5)"),
         check("torch.tensor(False)"),
@@ -174,6 +175,21 @@ def test_notebooks_behave_as_in_jupyter(run, mode):
     assert all(part in text for part in ["from the shell", "<b>bold</b>", "42", "12345", mode])
     assert "gone" not in text and "Error" not in text
     nbformat.validate(outcome.notebook)
+
+
+def test_future_imports_and_autoreload_reach_across_cells(run):
+    outcome = run(
+        job(
+            given("from __future__ import annotations\n%load_ext autoreload\n%autoreload 2"),
+            answer("import mine, os, pathlib\ndef f(x: Undefined): return 1"),
+            answer(
+                "pathlib.Path('mine.py').write_text('N = 333'); os.utime('mine.py', (5e9, 5e9))"
+            ),
+            check("y: Undefined = f(0)\nassert mine.N == 333"),
+            student_files={"mine.py": b"N = 1"},
+        )
+    )
+    assert scores(outcome) == [1]
 
 
 def test_multiprocessing_and_threads_work(run):

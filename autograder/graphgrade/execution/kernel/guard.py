@@ -15,7 +15,13 @@ from pathlib import Path
 from typing import Any
 
 from graphgrade.execution.kernel.libraries import Libraries, load
-from graphgrade.execution.kernel.patches import MISSING, OWN_BUILTINS, Patch, made_by_student
+from graphgrade.execution.kernel.patches import (
+    MISSING,
+    OWN_BUILTINS,
+    Patch,
+    is_installed,
+    made_by_student,
+)
 from graphgrade.execution.kernel.shell import Shell
 from graphgrade.execution.names import Expectations, Names, names_of, parse
 
@@ -34,6 +40,7 @@ class Guard:
         self._trusted = {n: v for n, v in self._globals.items() if callable(v) and n[0] != "_"}
         self._builtins = {n for n in vars(builtins) if n[0] != "_" and expected.plain_builtins}
         self._read_by_answers: set[str] = set()
+        self._set_by_answers: set[str] = set()
         self._read_by_helpers: set[str] = set()
         self._mentioned: set[str] = set()
         self._hooks = [list(hooks) for hooks in _rewriting_hooks(shell)]
@@ -50,6 +57,7 @@ class Guard:
     def saw_answer(self, names: Names) -> None:
         """Take note of a cell of the student's."""
         self._read_by_answers |= names.read_later
+        self._set_by_answers |= names.patched
 
     @contextmanager
     def protecting(self, source: str) -> Iterator[ast.Module]:
@@ -98,7 +106,7 @@ class Guard:
                 self.changed.add(f"sys.modules[{name!r}]")
                 _swap(sys.modules, name, module, afterwards)
         for patch in self._libraries.patches():
-            if patch.key in self._for_answers:
+            if patch.key in self._for_answers or self._made_by_a_library(patch):
                 patch.accept()
                 continue
             patch.undo()
@@ -108,8 +116,12 @@ class Guard:
 
     def _matters(self, patch: Patch) -> bool:
         """Silencing `warnings.warn` is nothing to report; replacing `math.isclose` is."""
-        standard = patch.namespace.name.partition(".")[0] in sys.stdlib_module_names
-        return patch.key in self._mentioned or not standard
+        return patch.key in self._mentioned or not patch.in_standard_library
+
+    def _made_by_a_library(self, patch: Patch) -> bool:
+        """PyG, for one, replaces functions of torch's when a student imports it."""
+        unasked = patch.key not in self._set_by_answers
+        return unasked and is_installed(patch.value) and not patch.in_standard_library
 
     def _restore_shell(self, afterwards: ExitStack) -> None:
         """Cell magics hand a test's body back to the shell, which an answer may have rigged."""

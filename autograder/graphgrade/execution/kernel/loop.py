@@ -1,5 +1,7 @@
 """Take cells from the grader one at a time, run each, and reply."""
 
+import __future__
+
 import ast
 import asyncio
 import builtins
@@ -31,6 +33,8 @@ from graphgrade.execution.names import names_in
 
 __builtins__ = OWN_BUILTINS
 
+# In a notebook, `from __future__ import annotations` holds for the cells below too.
+LATE_ANNOTATIONS = __future__.annotations.compiler_flag
 # These start threads as they load, which a forked process would be left without.
 UNSAFE_TO_FORK = {"jax", "keras", "polars", "pyspark", "ray", "tensorflow"}
 
@@ -139,6 +143,8 @@ class Kernel:
     async def _run_instructors(self, cell: Cell, reply: Reply) -> None:
         """Compile and run the cell here, past everything in IPython that an answer can hook."""
         shell, source = self._shell, cell.source
+        if shell.events.callbacks["pre_run_cell"]:  # %autoreload gets its turn, but not the test
+            await shell.run_cell_async("pass", transformed_cell="pass")
         filename = f"{INSTRUCTOR_CELL}{shell.execution_count}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
         if shell.history_manager:
@@ -169,8 +175,11 @@ class Kernel:
         parts: list[tuple[Any, str]] = [(tree, "exec")]
         if tree.body and isinstance(last := tree.body[-1], ast.Expr):
             parts = [(ast.Module(tree.body[:-1], []), "exec"), (ast.Expression(last.value), "eval")]
+        compiler = self._shell.compile
         for part, mode in parts:
-            code = compile(part, filename, mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, optimize=0)
+            flags = compiler.flags & LATE_ANNOTATIONS | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+            code = compile(part, filename, mode, flags, optimize=0)
+            compiler.flags |= code.co_flags & LATE_ANNOTATIONS
             value = eval(code, self._shell.user_ns)
             if code.co_flags & inspect.CO_COROUTINE:
                 value = await value

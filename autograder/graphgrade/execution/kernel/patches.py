@@ -37,12 +37,21 @@ def _is_behaviour(value: Any) -> bool:
     return callable(value) or kind is float or ismodule(value) or hasattr(kind, "__get__")
 
 
+def is_installed(value: Any) -> bool:
+    """Whether this is a function or class whose Python code is in an installed package."""
+    if isfunction(value):
+        home = Path(value.__code__.co_filename)
+    elif isclass(value):
+        home = Path(getattr(sys.modules.get(value.__module__), "__file__", None) or "")
+    else:
+        return False
+    return home.is_absolute() and any(map(home.is_relative_to, INSTALLED))
+
+
 def _is_housekeeping(key: str, value: Any) -> bool:
     """Whether a library made this change to itself, as lazy loaders and wrappers do."""
     if isfunction(value):
-        home = Path(value.__code__.co_filename)
-        installed = home.is_absolute() and any(map(home.is_relative_to, INSTALLED))
-        return installed and (value.__name__ == key or key.startswith("_"))
+        return is_installed(value) and (value.__name__ == key or key.startswith("_"))
     if ismodule(value):
         return value.__spec__ is not None and value.__name__.endswith(key)
     private = key.startswith("_") and not key.endswith("__")
@@ -59,6 +68,10 @@ class Patch:
 
     def __str__(self) -> str:
         return f"{self.namespace.name}.{self.key}"
+
+    @property
+    def in_standard_library(self) -> bool:
+        return self.namespace.name.partition(".")[0] in sys.stdlib_module_names
 
     def undo(self) -> None:
         self.namespace.put(self.key, self.namespace.original.get(self.key, MISSING))
