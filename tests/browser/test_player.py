@@ -48,7 +48,7 @@ def test_it_plays_while_the_kernel_is_busy_and_leaves_its_neighbour_alone(lab, t
         f"import os, time\nwhile not os.path.exists({str(release)!r}): time.sleep(0.05)",
     )
     try:
-        first.root.locator(".widget-play button").first.click()
+        first.button("Play or pause").click()
         expect(first.caption).not_to_contain_text("step 0 ")
         assert second.step == 0
     finally:

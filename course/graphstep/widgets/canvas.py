@@ -25,6 +25,7 @@ class Canvas(anywidget.AnyWidget):
     position = traitlets.Int().tag(sync=True)
     last = traitlets.Int().tag(sync=True)
     playing = traitlets.Bool().tag(sync=True)
+    interval = traitlets.Float().tag(sync=True)  # milliseconds a frame, while playing
     selected = traitlets.Int(-1).tag(sync=True)
     # A live canvas gains frames while `playing`, and stays on the newest unless scrubbed back.
     live = traitlets.Bool().tag(sync=True)

@@ -1,7 +1,7 @@
 // Ties the parts to the widget's state. Python works everything out; this only draws it.
 
 const FLOW_MILLISECONDS = 380;
-const REPORT_MILLISECONDS = 20;
+const REPORT_MILLISECONDS = { stepping: 20, racing: 200 };
 const KEYS_HELP = "← → step · space play · Home, End · + − F zoom · [ ] pick a node";
 const VERDICT_SIGNS = { same: "✓", differs: "✗", error: "!", unwritten: "…" };
 
@@ -24,7 +24,7 @@ function render({ model, el }) {
     model.save_changes();
   };
   // A step is painted first and reported after, since telling the slider and the kernel takes longer.
-  let ahead = null;
+  let ahead = null, reporting = 0, ticking = 0;
   const position = () => ahead ?? model.get("position");
   const seek = (wanted) => {
     ahead = clamp(wanted, 0, model.get("last"));
@@ -33,6 +33,13 @@ function render({ model, el }) {
   const report = () => {
     if (ahead !== null) change("position", Math.min(ahead, model.get("last")));
     ahead = null;
+    reporting = 0;
+  };
+  const autoplaying = () => model.get("playing") && !model.get("live");
+  const tick = () => {
+    if (!autoplaying()) return;
+    if (position() < model.get("last")) seek(position() + 1);
+    else change("playing", false);
   };
   const pick = (row) => {
     change("selected", row);
@@ -69,7 +76,11 @@ function render({ model, el }) {
 
   function paint() {
     request = 0;
-    if (ahead !== null) setTimeout(report, REPORT_MILLISECONDS);
+    const racing = autoplaying() && model.get("interval") < REPORT_MILLISECONDS.racing;
+    if (ahead !== null) reporting ||= setTimeout(report, REPORT_MILLISECONDS[racing ? "racing" : "stepping"]);
+    // The next tick waits for this paint, so that no frame is skipped on a slow machine.
+    clearTimeout(ticking);
+    if (autoplaying()) ticking = setTimeout(tick, stepped + model.get("interval") - performance.now());
     if (!root.clientWidth) {
       // A theme change hides the page for less than a frame, which only a fresh observation notices.
       resizes.disconnect();
@@ -136,9 +147,8 @@ function render({ model, el }) {
     if (following) seek(last);
   });
   model.on("change:playing", () => {
-    report();
-    const finished = position() === model.get("last");
-    if (model.get("playing") && finished && !model.get("live")) change("position", 0);
+    if (autoplaying() && position() === model.get("last")) seek(0);
+    schedule();
   });
 
   const moveSelection = (by) => {
@@ -182,6 +192,7 @@ function render({ model, el }) {
   schedule();
   return () => {
     cancelAnimationFrame(request);
+    clearTimeout(ticking);
     resizes.disconnect();
     themes.disconnect();
     document.removeEventListener("load", restyle, true);
