@@ -18,6 +18,8 @@ bench: .venv/tools-installed
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
 $(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' \
+		|| { echo 'Graphstep needs Python 3.11 to 3.14. Name one: make PYTHON=python3.14'; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/course-installed: pyproject.toml constraints.txt | $(BIN)/python
