@@ -14,6 +14,7 @@ __all__ = [
     "link_scores",
     "node2vec_walk",
     "pagerank",
+    "picture",
     "receptive_field",
     "relational_classification",
     "smoothing",

@@ -75,7 +75,8 @@ def draw(scene: Scene, trace: Trace, entry: Entry) -> Figure:
             hspace=0.45,
             wspace=0.22,
         )
-        heading = f"{scene.unit.capitalize()} {entry.step}: {entry.frame.caption}".strip(": ")
+        step = scene.unit and f"{scene.unit.capitalize()} {entry.step}"
+        heading = f"{step}: {entry.frame.caption}".strip(": ")
         figure.suptitle(fill(heading, int(figure.get_figwidth() * 12)), fontsize=10)
         palette = scene.scale.palette("light")
         for column, (title, panel) in enumerate(panels.items()):

@@ -118,13 +118,14 @@ function render({ model, el }) {
 
   function showWords(scene, frame, final, selected) {
     charts.label(theme, frame);
-    caption.replaceChildren(element("b", "", `${scene.unit} ${frame.step}`, model.get("live") ? "" : ` of ${final.step}`), frame.caption);
+    const step = scene.unit ? [element("b", "", `${scene.unit} ${frame.step}`, model.get("live") ? "" : ` of ${final.step}`)] : [];
+    caption.replaceChildren(...step, frame.caption);
     const working = model.get("detail"), names = model.get("geometry").names;
     // The working comes from the kernel, so it can lag behind the picture.
     detail.classList.toggle("gs-lagging", selected >= 0 && (working.row !== selected || working.step !== frame.step));
     if (selected >= 0 && working.rows) {
       const rows = element("div", "gs-rows", workingTable(working.rows));
-      detail.replaceChildren(element("div", "gs-heading", `Node ${names[working.row]}, ${scene.unit} ${working.step}`), rows);
+      detail.replaceChildren(element("div", "gs-heading", `Node ${names[working.row]}`, scene.unit && `, ${scene.unit} ${working.step}`), rows);
       rows.scrollTop = rows.scrollHeight;
     } else {
       const invitation = names.length ? [element("div", "gs-invitation", "Click a node to see its numbers.")] : [];

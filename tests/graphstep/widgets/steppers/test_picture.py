@@ -1,0 +1,23 @@
+import networkx as nx
+import pytest
+
+from graphstep import datasets, widgets
+
+
+def test_a_picture_colours_by_label_and_lists_neighbours():
+    picture = widgets.picture(nx.DiGraph([("a", "b"), ("a", "c")]), {"a": "y", "b": "x"})
+    assert picture.values() == {"a": 1, "b": 0, "c": -1}
+    assert [name for name, _ in picture.canvas.scene["legend"]["keys"]] == ["x", "y", "no label"]
+    picture.canvas.selected = 0
+    assert picture.canvas.detail["rows"] == [("links to", "b, c", "2")]
+
+
+def test_a_picture_needs_no_labels_and_has_a_still():
+    picture = widgets.picture(datasets.karate())
+    assert picture.canvas.scene["legend"]["keys"] == []
+    assert picture.figure().get_suptitle() == "34 nodes and 78 edges."
+
+
+def test_a_label_for_a_stranger_is_refused():
+    with pytest.raises(ValueError, match="99"):
+        widgets.picture(nx.path_graph(3), {99: "x"})
