@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from graphgrade.course import Course
+from graphgrade.execution.skipping import SKIP_IF_UNUSED
 from tests.benchmarks.classes import build_class, timed
 from tests.graphgrade.helpers import marks
 
@@ -23,8 +24,13 @@ def beside_nbgrader(folder, count):
         "`graphgrade grade`": timed(ours, *GRADE).seconds,
         "`graphgrade grade` again, nothing changed": timed(ours, *GRADE).seconds,
     }
-    found = marks(Course.open(ours), "colab1")
-    assert found == expected, set(found.items()) ^ set(expected.items())
+    untagged = build_class(folder / "untagged", count)
+    source = untagged / "source" / "colab1" / "colab1.ipynb"
+    source.write_text(source.read_text().replace(SKIP_IF_UNUSED, "always-run"))
+    rows["`graphgrade grade`, made to run the demonstrations"] = timed(untagged, *GRADE).seconds
+    for root in (ours, untagged):
+        found = marks(Course.open(root), "colab1")
+        assert found == expected, set(found.items()) ^ set(expected.items())
     print(f"| {count} submissions, the same marks | seconds | times faster |\n|---|---|---|")
     for name, seconds in rows.items():
         print(f"| {name} | {seconds:.1f} | {peer / seconds:.1f} |")

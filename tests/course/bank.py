@@ -6,6 +6,8 @@ from pathlib import Path
 
 import nbformat
 
+from graphgrade.execution.skipping import SKIP_IF_UNUSED
+
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "source").glob("*/*.ipynb"))
 GRADED_NOTEBOOKS = [path for path in NOTEBOOKS if path.parent.name != "tutorials"]
@@ -40,7 +42,7 @@ def is_test(cell):
 
 
 def is_demo(cell):
-    return "demo" in cell.metadata.get("tags", [])
+    return SKIP_IF_UNUSED in cell.metadata.get("tags", [])
 
 
 def exercise_of(test_id):

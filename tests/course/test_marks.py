@@ -40,8 +40,6 @@ def submit(course, students, paths):
             notebook = bank.answered(path, answers_of(student, path))
             for cell in notebook.cells:
                 cell.source = "In words." if cell.source == "YOUR ANSWER HERE" else cell.source
-            # test_notebooks.py runs the demonstrations, which take most of the time.
-            notebook.cells = [cell for cell in notebook.cells if not bank.is_demo(cell)]
             write(course.submitted(path.parent.name, student) / path.name, notebook)
 
 

@@ -15,6 +15,7 @@ from graphgrade.execution.kernel.folder import merge_files, module_of
 from graphgrade.execution.kernel.messages import Cell, Reply, Setup
 from graphgrade.execution.names import expectations, is_answer, is_locked, is_test, names_in
 from graphgrade.execution.processes import KernelProcess, RunFailed
+from graphgrade.execution.skipping import cells_to_run
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -82,11 +83,7 @@ class _Run:
         self._start_kernel = start_kernel
         self._setup = _setup(job)
         self._given = {cell.source for cell in job.master.cells if not is_answer(cell)}
-        self._cells = {
-            index: cell
-            for index, cell in enumerate(job.notebook.cells)
-            if cell.cell_type == "code" and (is_test(cell) or _should_run(cell))
-        }
+        self._cells = cells_to_run(job.notebook)
         self._replies: dict[int, Reply] = {}
         self._seconds_left = self._limits.notebook_seconds
         self._output_left = int(self._limits.notebook_output_mb * MB)
@@ -138,11 +135,6 @@ class _Run:
             last.reason = Reason.NOTEBOOK_TIME
         elif waiting := self._cells.keys() - self._replies.keys():
             self._replies[min(waiting)] = Reply(reason=Reason.NOTEBOOK_TIME)
-
-
-def _should_run(cell: NotebookNode) -> bool:
-    tags = cell.metadata.get("tags")
-    return bool(cell.source.strip()) and not (isinstance(tags, list) and "skip-execution" in tags)
 
 
 def _outcome(job: Job, replies: dict[int, Reply]) -> Outcome:
