@@ -104,7 +104,7 @@ def _count(name: str, share: float, num_edges: int) -> int:
     if share and not count:
         raise ValueError(
             f"The graph is too small to split: {name}={share} of its {num_edges} edges is less "
-            f"than one edge. Raise {name}, or set it to 0."
+            f"than one edge. Raise {name}, or use a larger graph."
         )
     return count
 

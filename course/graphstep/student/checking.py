@@ -106,11 +106,11 @@ def _exercises(work: Work, repaired: Repaired, outcome: Outcome) -> list[Exercis
 
 def _errors_outside_tests(outcome: Outcome) -> list[str]:
     notes = []
-    for cell in outcome.notebook.cells:
+    for number, cell in enumerate(outcome.notebook.cells, 1):
         error = _error(cell)
         if error and grade_id(cell) not in outcome.tests and error != "NotImplementedError":
             opening = cell.source.strip().partition("\n")[0][:60]
-            notes.append(f"The cell that begins `{opening}` stopped: {error}")
+            notes.append(f"Cell {number}, which begins `{opening}`, stopped: {error}")
     return notes
 
 
