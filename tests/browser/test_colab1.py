@@ -23,12 +23,12 @@ def test_run_all_then_step_through_pagerank_and_find_a_bug(browser, tmp_path):
         expect(shown).to_contain_text("The rank of the dead end C has vanished.")
         expect(shown).to_contain_text("○ train is not written yet.")
 
-        kite = lab.stepper(0)
+        kite = lab.stepper(1)
         before = kite.picture()
         kite.drag_slider(0.5)
         expect(kite.canvas).not_to_have_attribute("data-step", "0")
         assert kite.picture() != before
 
-        lab.stepper(2).wait_for_step(1)
-        expect(lab.stepper(2).verdict).to_contain_text("step 1")
+        lab.stepper(3).wait_for_step(1)
+        expect(lab.stepper(3).verdict).to_contain_text("step 1")
         assert lab.outside == []

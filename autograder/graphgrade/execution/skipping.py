@@ -1,4 +1,4 @@
-"""Which code cells run. A demonstration that nothing depends on need not, however long it trains."""
+"""Which code cells run: a demonstration that nothing depends on can be left out."""
 
 from __future__ import annotations
 

@@ -61,7 +61,7 @@ def test_leftover_state_and_a_broken_answer_cell_are_caught(course):
     answer(course / "ps1/hw1.ipynb", add="def add(a, b):\n    return gone", mean="def mean(:")
     output = graphstep("check", "hw1", status=1)
     assert "✗ add: NameError: name 'gone' is not defined" in output
-    assert "`def mean(:` stopped: SyntaxError" in output
+    assert "`def mean(:`, stopped: SyntaxError" in output
 
 
 def test_a_failed_check_is_shown_in_its_own_words(course):
