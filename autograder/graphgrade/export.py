@@ -25,11 +25,9 @@ class Export:
 
     def plain(self) -> Rows:
         questions = self.standings.questions
-        rows: Rows = [
-            ["student", "name", "email", "status", "score", "max_score", "late", "late_penalty"]
-            + [question.label for question in questions]
-            + ["canvas_id", "moodle_id", "details"]
-        ]
+        first = ["student", "name", "email", "status", "score", "max_score", "late", "late_penalty"]
+        labels = [question.label for question in questions]
+        rows: Rows = [[*first, *labels, "canvas_id", "moodle_id", "details"]]
         self.exported = self._ready()
         for student in self.standings.students:
             who = student.person

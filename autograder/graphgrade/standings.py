@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 from nbgrader import api
 from sqlalchemy import Select, select
@@ -162,7 +163,7 @@ def _read_marks(gradebook: api.Gradebook, name: str, students: dict[str, Standin
             standing.penalty, standing.late = penalty, submission.total_seconds_late > 0
 
 
-def _by_cell(table: type[api.Grade] | type[api.Comment], value: object, name: str) -> Select:
+def _by_cell(table: type[api.Grade] | type[api.Comment], value: Any, name: str) -> Select:
     return (
         select(api.SubmittedAssignment.student_id, api.Notebook.name, api.BaseCell.name, value)
         .select_from(table)

@@ -63,6 +63,7 @@ def read_edge_list(
         edges.take_weights(weight)
         return edges
 
+    weighted: int | None
     if not isinstance(weight, bool):
         weighted = _position(weight, titles)
     elif any(titles):

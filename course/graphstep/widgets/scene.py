@@ -119,7 +119,7 @@ class Scene:
     def panels(self, entry: Entry) -> list[Panel | None]:
         panels: list[Panel | None] = [Panel.of(entry.frame, self.scale)]
         if self.compared:
-            panels.append(entry.yours and Panel.of(entry.yours, self.scale, entry.wrong))
+            panels.append(Panel.of(entry.yours, self.scale, entry.wrong) if entry.yours else None)
         return panels + [Panel.of(frame, self.scale) for frame in self.beside.values()]
 
     def encode(self) -> dict[str, Any]:

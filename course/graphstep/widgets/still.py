@@ -108,7 +108,7 @@ def _draw_curve(axes: Axes, trace: Trace, entry: Entry, name: str, log: bool) ->
 
 def _draw_legend(figure: Figure, scene: Scene, palette: list[str]) -> None:
     legend = scene.scale.legend()
-    keys = [
+    keys: list[tuple[str, dict[str, Any]]] = [
         (name, {"marker": "o", "color": palette[int(place)]})
         for name, place in legend.get("keys", [])[:12]
     ]

@@ -37,11 +37,12 @@ def draw_panel(axes: Axes, scene: Scene, panel: Panel, palette: list[str]) -> No
     colours = to_rgba_array(palette + [hollow] * (MISSING + 1 - len(palette)))[panel.places]
     order = np.argsort(panel.sizes, kind="stable")
     outline = 0.6 if count < CROWD else 0
-    axes.scatter(*points[order].T, (2 * radius[order]) ** 2, colours[order], ec=EDGE, lw=outline)
+    x, y = points.T
+    axes.scatter(x[order], y[order], (2 * radius[order]) ** 2, colours[order], ec=EDGE, lw=outline)
     for flag, colour in RINGS.values():
         marked = panel.flags & flag > 0
         area = (2 * radius[marked] + (4 if count < CROWD else 1)) ** 2
-        axes.scatter(*points[marked].T, area, fc="none", ec=colour, lw=0.3 + 2 * outline)
+        axes.scatter(x[marked], y[marked], area, fc="none", ec=colour, lw=0.3 + 2 * outline)
     if count <= MAX_NAMED_NODES:
         words = zip(geometry.names, _notes(scene, panel), strict=True)
         for (name, note), point, reach, fill in zip(words, points, radius, colours, strict=True):
@@ -65,7 +66,9 @@ def _draw_edges(axes: Axes, geometry: Geometry, points: np.ndarray, radius: np.n
         axes.add_collection(lines)
     looped = edges[edges[:, 0] == edges[:, 1], 0]
     loop, area = MarkerStyle(Path.circle((0, 0.7), 0.45)), (4.4 * radius[looped]) ** 2
-    axes.scatter(*points[looped].T, area, marker=loop, fc="none", ec=EDGE, zorder=0)
+    axes.scatter(
+        points[looped, 0], points[looped, 1], area, marker=loop, fc="none", ec=EDGE, zorder=0
+    )
 
 
 def _draw_highlights(axes: Axes, frame: Frame, points: np.ndarray) -> None:

@@ -200,7 +200,7 @@ def test_multiprocessing_and_threads_work(run):
                 import multiprocessing, os
                 from concurrent.futures import ThreadPoolExecutor
                 def square(x):
-                    print("squaring", x)
+                    print(f"squaring {x}")
                     return x * x
                 forking = multiprocessing.get_context("fork")
                 with forking.Pool(2) as pool, ThreadPoolExecutor(2) as threads:

@@ -91,7 +91,8 @@ def _checked(graph: IndexedGraph, pos: Mapping[Hashable, Sequence[float]]) -> np
     if not isinstance(pos, Mapping):
         raise TypeError(f"Expected pos as a dict from node to (x, y), found {type(pos).__name__}.")
     for node in graph.nodes:
-        if np.shape(pos.get(node)) != (2,) or not np.isfinite(np.asarray(pos[node], float)).all():
+        point = np.asarray(pos.get(node, ()), dtype=float)
+        if point.shape != (2,) or not np.isfinite(point).all():
             raise ValueError(f"pos needs an (x, y) for node {node!r}, found {pos.get(node)!r}.")
     return np.array([pos[node] for node in graph.nodes], dtype=float)
 
