@@ -57,24 +57,22 @@ def build_class(root, count, *, plain=False):
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    own_cpu_seconds: float
     own_peak_mb: float
-    """The last two are of the command's first process alone, sampled as it runs."""
+    """Of the command's first process alone, sampled as it runs."""
 
 
 def timed(root, *command):
     """Run a command from start to finish, as a user in an activated environment would."""
     env = activated()
     env.pop("OMP_NUM_THREADS", None)
-    peak = cpu = 0
+    peak = 0
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         process = psutil.Popen(command, cwd=root, env=env, stdout=log, stderr=subprocess.STDOUT)
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
-            cpu = sum(process.cpu_times()[:2])
             time.sleep(0.05)
         seconds = time.perf_counter() - start
         log.seek(0)
         assert process.returncode == 0, log.read()
-    return Timing(seconds, cpu, peak / 2**20)
+    return Timing(seconds, peak / 2**20)

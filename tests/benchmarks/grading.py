@@ -1,6 +1,6 @@
 """`graphgrade grade` beside plain `nbgrader autograde`, on different colab1 submissions."""
 
-import argparse
+import sys
 import tempfile
 from pathlib import Path
 
@@ -36,30 +36,9 @@ def beside_nbgrader(folder, count):
         print(f"| {name} | {seconds:.1f} | {peer / seconds:.1f} |")
 
 
-def at_scale(folder, counts):
-    print(
-        "| submissions | seconds | coordinator's CPU seconds | coordinator's peak MB "
-        "| again, seconds |\n|---|---|---|---|---|"
-    )
-    for count in counts:
-        root = build_class(folder / str(count), count)
-        first, again = timed(root, *GRADE), timed(root, *GRADE)
-        print(
-            f"| {count} | {first.seconds:.1f} | {first.own_cpu_seconds:.1f} "
-            f"| {first.own_peak_mb:.0f} | {again.seconds:.1f} |"
-        )
-
-
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a small class")
-    parser.add_argument("--scale", action="store_true", help="time and memory up to 600 students")
-    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        if options.scale:
-            at_scale(Path(folder), (10, 60) if options.quick else (60, 300, 600))
-        else:
-            beside_nbgrader(Path(folder), 4 if options.quick else 60)
+        beside_nbgrader(Path(folder), 4 if "--quick" in sys.argv else 60)
 
 
 if __name__ == "__main__":
