@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -104,6 +104,18 @@ def indexed(G: AnyGraph, weight: str | None = None, *, limited: bool = True) -> 
     raise TypeError(
         f"Expected a NetworkX graph or a PyG Data with an edge_index, found {type(G).__name__}."
     )
+
+
+def merged(G: AnyGraph, weight: str | None = None) -> IndexedGraph:
+    """Index `G` so that, unless there are weights, each neighbour counts once as in `G[v]`."""
+    graph = indexed(G, weight)
+    return graph if graph.weight else replace(graph, adjacency=graph.adjacency.sign())
+
+
+def transition_matrix(graph: IndexedGraph) -> sparse.csr_array:
+    """Entry (i, j) is the chance that a walker at i steps to j. A dead end's row is zero."""
+    out = graph.adjacency.sum(axis=1)
+    return (sparse.diags_array(1 / np.where(out > 0, out, 1)) @ graph.adjacency).tocsr()
 
 
 def _from_networkx(G: nx.Graph, weight: str | None) -> IndexedGraph:

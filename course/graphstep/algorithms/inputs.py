@@ -1,21 +1,14 @@
 """Check the references' arguments, and turn them into arrays in the order of ``list(G)``."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from graphstep.graphs import AnyGraph, IndexedGraph, indexed
+from graphstep.graphs import IndexedGraph
 
 MAX_CLASSES = 200
-
-
-def merged(G: AnyGraph, weight: str | None = None) -> IndexedGraph:
-    """Index ``G`` so that, unless there are weights, each neighbour counts once as in ``G[v]``."""
-    graph = indexed(G, weight)
-    return graph if graph.weight else replace(graph, adjacency=graph.adjacency.sign())
 
 
 def ascending_order(graph: IndexedGraph) -> np.ndarray:

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from graphstep.algorithms.inputs import class_codes, merged, node_array
-from graphstep.algorithms.pagerank import transition_matrix
-from graphstep.graphs import AnyGraph
+from graphstep.algorithms.inputs import class_codes, node_array
+from graphstep.graphs import AnyGraph, merged, transition_matrix
 
 # A classifier that went on being refitted would never let the classes settle.
 FITTED_ROUNDS = 5

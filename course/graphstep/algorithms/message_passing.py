@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from graphstep.algorithms.convergence import iterate
-from graphstep.algorithms.inputs import merged, node_array
-from graphstep.algorithms.pagerank import transition_matrix
-from graphstep.graphs import AnyGraph, indexed
+from graphstep.algorithms.inputs import node_array
+from graphstep.graphs import AnyGraph, indexed, merged, transition_matrix
 
 
 def bfs(

@@ -1,13 +1,10 @@
 """PageRank by power iteration (Page, Brin, Motwani and Winograd, 1999)."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Generator, Hashable, Mapping
 
 import numpy as np
-from scipy import sparse
 
-from graphstep.graphs import AnyGraph, IndexedGraph, indexed
-
-TOLERANCE = 1e-8
+from graphstep.graphs import AnyGraph, IndexedGraph, indexed, transition_matrix
 
 
 def pagerank_steps(
@@ -16,15 +13,16 @@ def pagerank_steps(
     *,
     personalization: Mapping[Hashable, float] | None = None,
     weight: str | None = None,
-    tol: float = TOLERANCE,
+    tol: float = 1e-8,
     max_steps: int = 2000,
-) -> Iterator[np.ndarray]:
+) -> Generator[np.ndarray, None, bool]:
     """Yield the ranks in node order: uniform, then after each step until they move by under `tol`.
 
         r_j <- beta * sum over links i -> j of r_i / d_i  +  (1 - beta + beta * stranded) * t_j
 
     `beta` is the chance of following a link, `t` the teleport distribution and `stranded` the rank
-    on dead ends, whose surfers always teleport. Movement is summed over the nodes.
+    on dead ends, whose surfers always teleport. Movement is summed over the nodes. The generator
+    returns whether it converged.
 
     >>> import networkx as nx
     >>> *_, ranks = pagerank_steps(nx.path_graph(4), beta=0.8)
@@ -44,13 +42,8 @@ def pagerank_steps(
         ranks = beta * (incoming @ before) + (1 - beta + beta * before[dead_ends].sum()) * teleport
         yield ranks
         if np.abs(ranks - before).sum() < tol:
-            return
-
-
-def transition_matrix(graph: IndexedGraph) -> sparse.csr_array:
-    """Entry (i, j) is the share of i's rank that its links send to j. A dead end's row is zero."""
-    out = graph.adjacency.sum(axis=1)
-    return (sparse.diags_array(1 / np.where(out > 0, out, 1)) @ graph.adjacency).tocsr()
+            return True
+    return False
 
 
 def teleport_distribution(

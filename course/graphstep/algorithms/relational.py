@@ -8,9 +8,8 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from graphstep.algorithms.convergence import iterate
-from graphstep.algorithms.inputs import ascending_order, class_codes, merged
-from graphstep.algorithms.pagerank import transition_matrix
-from graphstep.graphs import AnyGraph
+from graphstep.algorithms.inputs import ascending_order, class_codes
+from graphstep.graphs import AnyGraph, merged, transition_matrix
 
 
 def relational_classification(

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphstep.algorithms.inputs import merged
-from graphstep.graphs import AnyGraph
+from graphstep.graphs import AnyGraph, merged
 
 
 class Move(NamedTuple):

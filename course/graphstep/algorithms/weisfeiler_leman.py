@@ -5,8 +5,8 @@ from collections.abc import Generator, Hashable, Mapping
 import numpy as np
 
 from graphstep.algorithms.convergence import iterate
-from graphstep.algorithms.inputs import in_node_order, merged, numbered
-from graphstep.graphs import AnyGraph
+from graphstep.algorithms.inputs import in_node_order, numbered
+from graphstep.graphs import AnyGraph, merged
 
 
 def weisfeiler_leman(

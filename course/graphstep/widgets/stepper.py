@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import ipywidgets
 import numpy as np
 
 from graphstep.graphs import AnyGraph, IndexedGraph, indexed
@@ -136,6 +137,16 @@ class Stepper(TraceView):
             self.redraw()
             if step is not None or at_end:
                 self.seek(-1 if step is None else step)
+
+    def bound(self, name: str, control: ipywidgets.Widget) -> ipywidgets.Widget:
+        """Make `control` set the attribute `name` and run the algorithm again."""
+
+        def changed(change: Mapping[str, Any]) -> None:
+            setattr(self, name, change["new"])
+            self.refresh()
+
+        control.observe(changed, "value")
+        return control
 
     def scene(self) -> Scene:
         from graphstep.widgets.scene import Scene

@@ -15,7 +15,8 @@ from graphstep.widgets.colours import Beliefs
 from graphstep.widgets.frames import Frame, Row, number
 from graphstep.widgets.learner import Learner
 from graphstep.widgets.stepper import Frames, Positions
-from graphstep.widgets.steppers.explorer import Explorer, menu
+from graphstep.widgets.steppers.controls import menu
+from graphstep.widgets.steppers.explorer import Explorer
 from graphstep.widgets.steppers.narration import (
     darts,
     ending,

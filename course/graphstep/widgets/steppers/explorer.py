@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 import ipywidgets
 import numpy as np
 
-from graphstep.algorithms.inputs import merged
-from graphstep.graphs import IndexedGraph
+from graphstep.graphs import IndexedGraph, merged
 from graphstep.widgets.stepper import Stepper
+from graphstep.widgets.steppers.controls import menu
 
 EXPLAIN: Mapping[str, Callable[[int], None]] = {"explain": lambda row: None}
 
@@ -40,29 +39,9 @@ class Explorer(Stepper):
         if row >= 0 and len(actions := self.actions()) > 1:
             actions[self.click_menu.value](row)
 
-    def bound(self, name: str, control: ipywidgets.Widget) -> ipywidgets.Widget:
-        """Make `control` set the attribute `name` and run the algorithm again."""
-
-        def changed(change: Mapping[str, Any]) -> None:
-            setattr(self, name, change["new"])
-            self.refresh()
-
-        control.observe(changed, "value")
-        return control
-
     def neighbours(self, row: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of `G[node]`, and the weights of the edges to them."""
         edges = self.graph.adjacency
         span = slice(edges.indptr[row], edges.indptr[row + 1])
         used = edges.data[span] > 0
         return edges.indices[span][used], edges.data[span][used]
-
-
-def menu(description: str, options: Sequence[Any], **value: Any) -> ipywidgets.Dropdown:
-    return ipywidgets.Dropdown(
-        options=options,
-        description=description,
-        style={"description_width": "initial"},
-        layout={"width": "max-content"},
-        **value,
-    )

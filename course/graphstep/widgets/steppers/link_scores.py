@@ -16,7 +16,8 @@ from graphstep.widgets.colours import Categorical, ramp
 from graphstep.widgets.frames import Frame, Row, number
 from graphstep.widgets.learner import Learner
 from graphstep.widgets.stepper import Frames, Positions
-from graphstep.widgets.steppers.explorer import Explorer, menu
+from graphstep.widgets.steppers.controls import menu
+from graphstep.widgets.steppers.explorer import Explorer
 from graphstep.widgets.steppers.narration import counted, likely_slip, listed, notes
 from graphstep.widgets.trace import Entry
 

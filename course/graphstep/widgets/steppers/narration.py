@@ -81,9 +81,13 @@ def mean_working(
     return [*rows, ("mean", working, short(total / weights.sum()))]
 
 
-def likely_slip(yours: ArrayLike, slips: Mapping[str, ArrayLike]) -> str:
+def likely_slip(yours: ArrayLike, slips: Mapping[str, ArrayLike], atol: float = 1e-8) -> str:
     """The advice for the first slip that gives the learner's result."""
-    matches = (advice for advice, result in slips.items() if np.allclose(yours, result, rtol=1e-4))
+    matches = (
+        advice
+        for advice, result in slips.items()
+        if np.allclose(yours, result, rtol=1e-4, atol=atol)
+    )
     return next(matches, "")
 
 

@@ -10,20 +10,15 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from graphstep.algorithms.pagerank import (
-    TOLERANCE,
-    pagerank_steps,
-    teleport_distribution,
-    transition_matrix,
-)
-from graphstep.graphs import AnyGraph
+from graphstep.algorithms.pagerank import pagerank_steps, teleport_distribution
+from graphstep.graphs import AnyGraph, transition_matrix
 from graphstep.widgets.colours import Continuous
 from graphstep.widgets.frames import Frame, Row, number
 from graphstep.widgets.learner import Learner
 from graphstep.widgets.stepper import Frames, Positions, Stepper
+from graphstep.widgets.steppers.controls import fraction_slider
+from graphstep.widgets.steppers.narration import MAX_DRAWN_EDGES, ending, likely_slip, narrated
 from graphstep.widgets.trace import Entry
-
-MAX_FLOWING_LINKS = 400
 
 
 def pagerank(
@@ -85,7 +80,7 @@ class PageRank(Stepper):
     @property
     def marks(self) -> dict[str, str]:  # type: ignore[override]
         marks = {
-            "arrows": ("rank flowing along a link", 0 < self.shares.nnz <= MAX_FLOWING_LINKS),
+            "arrows": ("rank flowing along a link", 0 < self.shares.nnz <= MAX_DRAWN_EDGES),
             "ringed": ("dead end", self.dead_ends.size),
             "focus": ("spider trap", self.trapped.size),
         }
@@ -93,20 +88,9 @@ class PageRank(Stepper):
 
     def frames(self) -> Frames:
         steps = pagerank_steps(self.graph, self.beta, personalization=self.personalization)
-        before = next(steps)
-        yield self._frame(before, f"Every node starts with 1/{len(before)} of the rank.")
-        following = number(100 * self.beta), number(100 * (1 - self.beta))
-        caption = "{}% of each node's rank follows its links, and {}% teleports.".format(*following)
-        count, change = 0, np.inf
-        for ranks in steps:
-            count, change = count + 1, np.abs(ranks - before).sum()
-            frame = self._frame(ranks, caption)
-            flow, table = self._flow(before), self._leaders(ranks)
-            yield replace(frame, arrows=flow, table=table, metrics={"total change": change})
-            before = ranks
-        if change < TOLERANCE:
-            return f"Converged after {count:,} step{'s' * (count > 1)}."
-        return f"Did not converge in {count:,} steps. Lower β so that surfers teleport."
+        converged, count, _ = yield from narrated(steps, self._describe)
+        advice = "" if converged else " Lower β so that surfers teleport."
+        return ending(converged, count, "step") + advice
 
     def scale(self) -> Continuous:
         highest = max(entry.frame.values.max() for entry in self.trace.entries)
@@ -142,9 +126,8 @@ class PageRank(Stepper):
                 beta * (self.shares @ old + stranded) + (1 - beta) * self.teleport
             ),
         }
-        for advice, result in slips.items():
-            if np.allclose(yours, result, rtol=1e-4, atol=0):
-                return advice
+        if advice := likely_slip(yours, slips, atol=0):
+            return advice
         if entry.yours.data:
             return "It changes `ranks` while still reading from it: build a new dict."
         if not np.isclose(yours.sum(), 1, atol=1e-4):
@@ -177,21 +160,20 @@ class PageRank(Stepper):
         return [*rows, ("new rank", "sum", rank)]
 
     def controls(self) -> Sequence[ipywidgets.Widget]:
-        beta = ipywidgets.FloatSlider(
-            self.beta,
-            min=0,
-            max=1,
-            step=0.01,
-            description="β",
-            tooltip="The chance of following a link",
-            continuous_update=False,
-        )
-        beta.observe(self._set_beta, "value")
-        return [beta]
+        slider = fraction_slider("β", self.beta, 0.01, "The chance of following a link")
+        return [self.bound("beta", slider)]
 
-    def _set_beta(self, change: Mapping[str, Any]) -> None:
-        self.beta = change["new"]
-        self.refresh()
+    def _describe(self, _count: int, before: Frame | None, ranks: np.ndarray) -> Frame:
+        if before is None:
+            return self._frame(ranks, f"Every node starts with 1/{len(ranks)} of the rank.")
+        follows, teleports = number(100 * self.beta), number(100 * (1 - self.beta))
+        caption = f"{follows}% of each node's rank follows its links, and {teleports}% teleports."
+        return replace(
+            self._frame(ranks, caption),
+            arrows=self._flow(before.values),
+            table=self._leaders(ranks),
+            metrics={"total change": np.abs(ranks - before.values).sum()},
+        )
 
     def _frame(self, ranks: np.ndarray, caption: str) -> Frame:
         return Frame(ranks, caption, ringed=self.dead_ends, focus=self.trapped)
@@ -202,7 +184,7 @@ class PageRank(Stepper):
         return ["Highest ranks", *rows]
 
     def _flow(self, ranks: np.ndarray) -> np.ndarray:
-        if self.shares.nnz > MAX_FLOWING_LINKS:
+        if self.shares.nnz > MAX_DRAWN_EDGES:
             return np.empty((0, 3))
         links = self.shares.tocoo()
         flows = ranks[links.row] * links.data

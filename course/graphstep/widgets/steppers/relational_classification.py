@@ -15,7 +15,7 @@ from graphstep.widgets.colours import Beliefs, Continuous, Scale
 from graphstep.widgets.frames import Frame, Row, number
 from graphstep.widgets.learner import Learner
 from graphstep.widgets.stepper import Frames, Positions
-from graphstep.widgets.steppers.explorer import menu
+from graphstep.widgets.steppers.controls import menu
 from graphstep.widgets.steppers.labelling import Labelling
 from graphstep.widgets.steppers.narration import counted, darts, ending, likely_slip, mean_working
 from graphstep.widgets.trace import Entry

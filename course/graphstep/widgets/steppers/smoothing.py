@@ -19,6 +19,7 @@ from graphstep.widgets.colours import Continuous
 from graphstep.widgets.frames import Frame, Row, number
 from graphstep.widgets.learner import Learner
 from graphstep.widgets.stepper import Frames, Positions
+from graphstep.widgets.steppers.controls import fraction_slider
 from graphstep.widgets.steppers.explorer import Explorer
 from graphstep.widgets.steppers.narration import ending, likely_slip, mean_working, narrated
 from graphstep.widgets.trace import Entry
@@ -136,15 +137,7 @@ class Smoothing(Explorer):
         return rows
 
     def settings(self) -> Sequence[ipywidgets.Widget]:
-        slider = ipywidgets.FloatSlider(
-            self.skip,
-            min=0,
-            max=1,
-            step=0.05,
-            description="skip",
-            tooltip="The weight of a node's own value",
-            continuous_update=False,
-        )
+        slider = fraction_slider("skip", self.skip, 0.05, "The weight of a node's own value")
         return [self.bound("skip", slider)]
 
     def _layers(self) -> Generator[np.ndarray, None, bool | None]:
