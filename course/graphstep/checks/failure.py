@@ -29,17 +29,24 @@ class NotWritten(CheckFailed):
         return [f"○ {self}"]
 
 
+def stub_behind(error: BaseException) -> str | None:
+    """The name of the unwritten function that raised `error`, if that is what happened."""
+    # Torch raises NotImplementedError too, but always with a message; a stub has none.
+    if not isinstance(error, NotImplementedError) or error.args:
+        return None
+    *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
+    return frame.f_code.co_qualname
+
+
 def explain(error: BaseException, called: str | None = None) -> CheckFailed:
     """Turn an error from the learner's code into a short failure that points at their line."""
     if isinstance(error, CheckFailed):
         return error
-    frames = list(traceback.walk_tb(error.__traceback__))
-    # Torch raises NotImplementedError too, but always with a message; a stub has none.
-    if isinstance(error, NotImplementedError) and not error.args:
-        return NotWritten(frames[-1][0].f_code.co_qualname)
+    if stub := stub_behind(error):
+        return NotWritten(stub)
 
     where = hint = None
-    for frame, number in frames:
+    for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_globals.get("__name__") == LEARNER_MODULE:
             code = frame.f_code
             in_cell = code.co_name == "<module>"

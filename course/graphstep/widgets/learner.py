@@ -10,6 +10,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from graphstep.checks.failure import stub_behind
 from graphstep.graphs import IndexedGraph
 
 
@@ -47,10 +48,8 @@ class Learner:
         copies = [_copy(argument) for argument in arguments]
         try:
             result = self.function(*copies)
-        except NotImplementedError:
-            raise Unwritten(f"{self.name} is not written yet.") from None
         except (Exception, SystemExit) as error:
-            raise Unusable(describe_error(error, self.function)) from None
+            raise unusable(error, self.function) from None
         self.changed_its_input = not all(map(_unchanged, arguments, copies))
         if result is None or result is ...:
             if self.changed_its_input:
@@ -99,11 +98,13 @@ class Learner:
         )
 
 
-def describe_error(error: BaseException, function: Callable[..., Any]) -> str:
-    """The error, and the last line of the learner's own code that it passed through."""
+def unusable(error: BaseException, function: Callable[..., Any]) -> Unusable:
+    """The error in a line, with the last line of the learner's own code that it passed through."""
+    if stub := stub_behind(error):
+        return Unwritten(f"{stub} is not written yet.")
     name = getattr(function, "__name__", "your function")
     if isinstance(error, nx.NetworkXError) and "Frozen" in str(error):
-        return f"{name} tries to change the graph. Leave it as it is, or change G.copy()."
+        return Unusable(f"{name} tries to change the graph. Leave it as it is, or change G.copy().")
     namespace = getattr(inspect.unwrap(function), "__globals__", None)
     stack = list(traceback.walk_tb(error.__traceback__))
     own = [(frame, line) for frame, line in stack if frame.f_globals is namespace]
@@ -111,7 +112,8 @@ def describe_error(error: BaseException, function: Callable[..., Any]) -> str:
     if own:
         last = traceback.StackSummary.extract(own[-1:])[0]
         place = f" at line {last.lineno}" + (f", `{last.line}`" if last.line else "")
-    return f"{name} raised {type(error).__name__}{place}: {str(error)[:300]}".removesuffix(": ")
+    raised = f"{type(error).__name__}{place}: {str(error)[:300]}".removesuffix(": ")
+    return Unusable(f"{name} raised {raised}")
 
 
 def _copy(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """A learner's training loop, run one epoch at a time and kept apart from everything else."""
 
+import math
 import random
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import numpy as np
 import torch
 
 from graphstep.graphs import MAX_NODES
-from graphstep.widgets.learner import Unusable, Unwritten, describe_error
+from graphstep.widgets.learner import Unusable, unusable
 
 
 @dataclass(frozen=True)
@@ -69,12 +70,10 @@ class TrainingLoop:
             return self._read(next(self._epochs))
         except StopIteration:
             return None
-        except NotImplementedError:
-            raise Unwritten("A function that this training needs is not written yet.") from None
         except Unusable:
             raise
         except (Exception, SystemExit) as error:
-            raise Unusable(describe_error(error, self._run)) from None
+            raise unusable(error, self._run) from None
         finally:
             self._state = GlobalState.now()
             outside.restore()
@@ -105,9 +104,7 @@ class TrainingLoop:
 
 
 def _number(name: str, value: Any) -> float:
-    if isinstance(value, torch.Tensor | np.ndarray | np.generic) and value.reshape(-1).shape == (
-        1,
-    ):
+    if isinstance(value, torch.Tensor | np.ndarray | np.generic) and math.prod(value.shape) == 1:
         value = value.item()
     if value is None and name != "loss":
         return np.nan  # a metric that is not measured every epoch

@@ -119,6 +119,8 @@ def crashes(G, beta, ranks):
     ("step", "line"),
     [
         (stub, "stub is not written yet"),
+        (lambda *arguments: stub(*arguments), "stub is not written yet"),
+        (lambda G, beta, ranks: torch.nn.Module()(ranks), "raised NotImplementedError at line"),
         (lambda *_: None, "returns nothing yet"),
         (crashes, "At step 1, crashes raised ZeroDivisionError at line"),
         (lambda G, beta: {}, "takes 2 positional arguments but 3 were given"),

@@ -119,7 +119,8 @@ def unwritten():
     ("run", "options", "line"),
     [
         (crashes, {}, "Stopped at epoch 1. crashes raised RuntimeError at line"),
-        (unwritten, {}, "not written yet"),
+        (unwritten, {}, "unwritten is not written yet"),
+        (lambda: torch.nn.Module()(0), {}, 'missing the required "forward" function'),
         (lambda: 0.5, {}, "should `yield"),
         (reporting(), {}, "should `yield"),
         (reporting({"loss": 1}, {"loss": torch.nan}), {}, "epoch 1. The loss is NaN"),
