@@ -6,6 +6,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import ipywidgets
@@ -13,14 +14,13 @@ import numpy as np
 
 from graphstep.graphs import AnyGraph, indexed
 from graphstep.widgets import notebook
-from graphstep.widgets.frames import Frame, Row, number
-from graphstep.widgets.learner import Unusable, Unwritten
-from graphstep.widgets.projection import Projection
+from graphstep.widgets.frames import Row, number
+from graphstep.widgets.learner import Unusable
 from graphstep.widgets.trace import Entry, Trace
+from graphstep.widgets.training_record import TrainingRecord
 from graphstep.widgets.view import TraceView
 
 if TYPE_CHECKING:
-    from graphstep.widgets.embedding import Points
     from graphstep.widgets.scene import Scene
     from graphstep.widgets.training_loop import Epoch, TrainingLoop
 
@@ -67,21 +67,32 @@ class Training(TraceView):
         if epochs < 1:
             raise ValueError(f"epochs must be at least 1, found {epochs}.")
         self.epochs = epochs
-        self._run, self._labels, self._names = run, labels, names
+        self._run = run
+        rows = None if graph is None or notebook.grading() else indexed(graph)
+        self._new_record = partial(TrainingRecord, rows, labels, names, epochs)
+        self._record = self._new_record()
+        self._held: list[Epoch | Unusable | None] = []
         self._loop: TrainingLoop | None = None
         self._paused = threading.Event()
         self._paused.set()
         self._recording = threading.RLock()
         self._chosen_rate: float | None = None
-        self._forget()
         if not notebook.grading():
             from graphstep.widgets.training_loop import GlobalState
 
-            self._graph = None if graph is None else indexed(graph)
             with notebook.turn:
                 self._start_state = GlobalState.now()
             self._begin()
         super().__init__()
+
+    @property
+    def trace(self) -> Trace:  # type: ignore[override]
+        return self._record.trace
+
+    @property
+    def history(self) -> dict[str, list[float]]:
+        """Each metric's value at every epoch."""
+        return self._record.history
 
     @property
     def running(self) -> bool:
@@ -101,25 +112,25 @@ class Training(TraceView):
 
     def values(self, epoch: int = -1) -> dict[Hashable, list[float]]:
         """Each point's two coordinates after an epoch: 0 is the first and -1 the latest."""
-        if self._points is None:
+        if (points := self._record.points) is None:
             return {}
-        return dict(zip(self._points.keys, self.entry(epoch).frame.values.tolist(), strict=True))
+        return dict(zip(points.keys, self.entry(epoch).frame.values.tolist(), strict=True))
 
     def advance(self, epochs: int = 1) -> Self:
         """Train for this many more epochs, and only then return."""
         self.pause()
         with notebook.turn:
             for _ in range(epochs):
-                if not self._loop or self._ended:
+                if not self._loop or self._record.ended:
                     break
-                self._record(self._take_epoch())
+                self._add(self._take_epoch())
         self._publish()
         self.seek(-1)
         return self
 
     def start(self) -> None:
         """Train in the background, between cells, until paused or finished."""
-        if self._loop and not self._ended and not self.running:
+        if self._loop and not self._record.ended and not self.running:
             self._paused = threading.Event()
             self.seek(-1)
             threading.Thread(target=self._train, args=[self._paused], daemon=True).start()
@@ -143,11 +154,11 @@ class Training(TraceView):
         from graphstep.widgets.embedding import Points
         from graphstep.widgets.scene import Scene
 
-        points = self._points or Points.of(0, None, None, None)
+        points = self._record.points or Points.of(0, None, None, None)
         return Scene(points.geometry, points.scale, {}, False, {}, False, "epoch")
 
     def detail(self, row: int, entry: Entry) -> Sequence[Row]:
-        if not self._points:
+        if not self._record.points:
             return ()
         rows: list[Row] = [("position", "", number(entry.frame.values[row], 3))]
         if entry.before:
@@ -155,7 +166,7 @@ class Training(TraceView):
             rows.append(("moved in this epoch", "", number(moved, 3)))
         distances = np.linalg.norm(entry.frame.values - entry.frame.values[row], axis=1)
         nearest = [other for other in np.argsort(distances)[:5] if other != row]
-        names = ", ".join(self._points.geometry.names[other] for other in nearest)
+        names = ", ".join(self._record.points.geometry.names[other] for other in nearest)
         return [*rows, f"Nearest in the picture: {names or 'none'}."]
 
     def buttons(self) -> Sequence[ipywidgets.Widget]:
@@ -180,24 +191,15 @@ class Training(TraceView):
         self._rate.observe(self._rate_moved, "value")
         return [self._rate]
 
-    def _forget(self) -> None:
-        self.trace = Trace()
-        self.history: dict[str, list[float]] = {}  # each metric's value at every epoch
-        self.verdict_kind = self.verdict = ""
-        self._projection = Projection()
-        self._points: Points | None = None
-        self._held: list[Epoch | Unusable | None] = []
-        self._ended = False
-
     def _begin(self) -> None:
         from graphstep.widgets.training_loop import TrainingLoop
 
         with notebook.turn, self._recording:
             if self._loop:
                 self._loop.close()
-            self._forget()
+            self._record, self._held = self._new_record(), []
             self._loop = TrainingLoop(self._run, self._start_state)
-            self._record(self._take_epoch())
+            self._add(self._take_epoch())
             if self._chosen_rate is not None:
                 self._loop.set_learning_rate(self._chosen_rate)
 
@@ -208,50 +210,10 @@ class Training(TraceView):
         except Unusable as problem:
             return problem
 
-    def _record(self, outcome: Epoch | Unusable | None) -> None:
+    def _add(self, outcome: Epoch | Unusable | None) -> None:
         with self._recording:
-            done = len(self.trace)
-            try:
-                if isinstance(outcome, Unusable):
-                    raise outcome
-                if outcome:
-                    before = self.trace.entries[-1].frame if done else None
-                    self.trace.add(Entry(done, self._frame(outcome), before))
-                    for name, value in outcome.metrics.items():
-                        self.history.setdefault(name, []).append(value)
-            except Unwritten as problem:
-                self.verdict_kind, self.verdict = "unwritten", str(problem)
-            except Unusable as problem:
-                self.verdict_kind, self.verdict = "error", f"Stopped at epoch {done}. {problem}"
-            self._ended = bool(self.verdict) or not outcome or len(self.trace) >= self.epochs
-            if self._ended and not self.verdict:
-                self.trace.closing = f"Trained for {len(self.trace):,} epochs."
-
-    def _frame(self, epoch: Epoch) -> Frame:
-        from graphstep.widgets.embedding import Points
-
-        advice = "Look for log(0) or a division by zero, or lower the learning rate and reset."
-        if not math.isfinite(loss := epoch.metrics["loss"]):
-            raise Unusable(f"The loss is {'NaN' if math.isnan(loss) else 'infinite'}. {advice}")
-        embedding = epoch.embedding
-        if embedding is not None and not self.trace.entries:
-            self._points = Points.of(len(embedding), self._graph, self._labels, self._names)
-        if self._points is None:
-            return Frame(np.empty(0), metrics=epoch.metrics)
-        if embedding is None or len(embedding) != len(self._points.keys):
-            raise Unusable(f"Each epoch's embedding should have {len(self._points.keys)} rows.")
-        if not np.isfinite(embedding).all():
-            raise Unusable(f"The embedding holds NaN or infinity. {advice}")
-        coordinates = self._projection.coordinates(embedding)
-        dimensions = embedding.shape[1]
-        flattened = ", along its two main directions" if dimensions > 2 else ""
-        return Frame(
-            coordinates,
-            f"The {dimensions}-dimensional embedding{flattened}.",
-            shade=self._points.classes,
-            positions=self._projection.fitted(coordinates).astype(np.float32),
-            metrics=epoch.metrics,
-        )
+            self._record.add(outcome)
+            self.verdict_kind, self.verdict = self._record.kind, self._record.verdict
 
     def _train(self, paused: threading.Event) -> None:
         pace, published = min(FRAME_SECONDS, SHORTEST_RUN_SECONDS / self.epochs), 0.0
@@ -265,12 +227,12 @@ class Training(TraceView):
                     if paused.is_set():
                         self._held.append(outcome)
                     else:
-                        self._record(outcome)
-                    if self._ended:
+                        self._add(outcome)
+                    if self._record.ended:
                         paused.set()
             # Frames sent faster than the browser draws them would queue up ahead of a pause.
             interval = FRAME_SECONDS if self.caught_up else LAGGING_FRAME_SECONDS
-            if self._ended or time.monotonic() - published >= interval:
+            if self._record.ended or time.monotonic() - published >= interval:
                 published = time.monotonic()
                 self._publish()
             # The wait is never zero, so that a cell that wants its turn can take it.
@@ -289,7 +251,7 @@ class Training(TraceView):
             with self._toggle.hold_sync():
                 self._toggle.description = "Pause" if self.running else label
                 self._toggle.icon = "pause" if self.running else "play"
-                self._toggle.disabled = self._single.disabled = self._ended
+                self._toggle.disabled = self._single.disabled = self._record.ended
             self.draw_new_steps()
             self.canvas.playing = self.running
             self._rate.layout.display = None if self.learning_rate else "none"
