@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 __all__ = ["check", "progress", "submit"]
 
 _COMMANDS = {"check": "checking", "progress": "progress", "submit": "submitting"}
-_SUBPACKAGES = ("algorithms", "checks", "datasets", "links", "widgets")
+_SUBPACKAGES = ("algorithms", "checks", "datasets", "links", "training", "widgets")
 
 
 def __getattr__(name: str) -> Any:

@@ -38,7 +38,7 @@ def read_graph(
     decimal: Literal[".", ","] | None = None,
     comments: str | None = None,
     repeated: Literal["first", "sum", "keep"] | None = None,
-    encoding: str = "utf-8-sig",
+    encoding: str = "utf-8",
 ) -> nx.Graph:
     """Read an edge list (CSV, TSV or whitespace), GraphML or GML file, gzipped or not.
 
@@ -95,7 +95,9 @@ def _read_text(file: Path, encoding: str) -> str:
             data = stream.read(limit + 1)
         if len(data) > limit:
             raise GraphFileError(f"A graph file may hold at most {MAX_MEGABYTES} MB of text.")
-        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        return (
+            data.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        )
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise GraphFileError(f"It cannot be unzipped: {error}.") from None
     except UnicodeDecodeError as error:

@@ -14,7 +14,7 @@ from graphgrade.repair.template import grade_id
 from graphstep.student import history, release
 from graphstep.student.finding import Found, Work, find, resolve
 from graphstep.student.folder import CourseFolder, StudentError
-from graphstep.student.report import Exercise, Report, Status, Verdict, console
+from graphstep.student.report import PENDING, Exercise, Report, Status, Verdict, console
 
 MESSAGE_LINES = 8
 MESSAGE_WIDTH = 300
@@ -27,9 +27,7 @@ def check(*notebooks: str | Path) -> Verdict:
     """
     if being_graded():
         return Verdict(True)
-    parts = [find(resolve(target)) for target in notebooks or ["."]]
-    work = {work.path: work for part in parts for work in part.work}
-    return check_found(Found([*work.values()], [p for part in parts for p in part.problems]))
+    return check_found(sum((find(resolve(target)) for target in notebooks or ["."]), Found()))
 
 
 def being_graded() -> bool:
@@ -56,6 +54,8 @@ def check_found(found: Found) -> Verdict:
     finally:
         cancelled.set()  # After Ctrl+C, this ends the kernels that are still running.
         pool.shutdown(cancel_futures=True)
+    for note in found.notes:
+        out.print(note, style=PENDING)
     for problem in found.problems:
         out.print(problem, style="red")
     return Verdict(passed)

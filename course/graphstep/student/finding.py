@@ -29,6 +29,11 @@ class Work:
 class Found:
     work: list[Work] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def __add__(self, other: "Found") -> "Found":
+        work = {work.path: work for work in self.work + other.work}
+        return Found([*work.values()], self.problems + other.problems, self.notes + other.notes)
 
 
 def templates(assignment: str) -> list[Template]:
@@ -67,11 +72,7 @@ def find(path: Path) -> Found:
         path = course.root
     if course is None or course.root != path:
         return find_in(path, assignment_of(path))
-    parts = [find_in(path / name, name) for name in release.assignments()]
-    return Found(
-        [work for part in parts for work in part.work if work.template.has_marks],
-        [problem for part in parts for problem in part.problems],
-    )
+    return sum((find_in(path / name, name) for name in release.assignments()), Found())
 
 
 def find_in(folder: Path, assignment: str) -> Found:
@@ -86,7 +87,11 @@ def find_in(folder: Path, assignment: str) -> Found:
         for t in wanted
         if t.name in located.found
     ]
-    return Found(work, [f"{shown(folder)}: {problem}" for problem in located.problems])
+    return Found(
+        work,
+        [f"{shown(folder)}: {problem}" for problem in located.problems],
+        [f"{shown(folder)}: {note}" for note in located.notes if any(t.has_marks for t in wanted)],
+    )
 
 
 def assignment_of(folder: Path) -> str:

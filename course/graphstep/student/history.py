@@ -32,7 +32,7 @@ def _path(work: Work) -> Path | None:
     course = CourseFolder.around(work.path)
     if course is None or work.assignment is None:
         return None
-    return course.state / "checks" / f"{work.path.relative_to(course.root)}.json"
+    return course.state / "checks" / f"{work.path.resolve().relative_to(course.root)}.json"
 
 
 def _digest(work: Work) -> str:

@@ -51,6 +51,7 @@ def _classes(
             raise Unusable(f"The embedding has {len(keys)} rows, but there are {len(names)} names.")
         return np.zeros(len(keys)), Categorical("", [""])
     labels = [label.item() if hasattr(label, "item") else label for label in labels]
+    labels = [label if label == label else None for label in labels]  # NaN means no label too
     if len(labels) != len(keys):
         raise Unusable(f"The embedding has {len(keys)} rows, but there are {len(labels)} labels.")
     found = sorted(set(labels) - {None}, key=lambda label: (isinstance(label, str), label))

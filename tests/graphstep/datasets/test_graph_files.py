@@ -96,6 +96,12 @@ def test_names(read, text, nodes):
     assert list(read(text)) == nodes
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le"])
+def test_a_byte_order_mark_is_no_part_of_the_first_name(read, encoding):
+    saved = "\ufeff1,2\n2,1\n".encode(encoding.removesuffix("-sig"))
+    assert list(read(saved, encoding=encoding, directed=True)) == [1, 2]
+
+
 def test_other_columns_become_attributes(read):
     graph = read("Source,Target,Type,Label,Weight\na,b,Directed,007,3\n")
     assert graph.is_directed()

@@ -104,6 +104,21 @@ def test_the_whole_course_is_checked_and_a_missing_notebook_fails(course, monkey
     assert "hw1 is not graded" in output
 
 
+@pytest.mark.parametrize("command", ["check", "submit"])
+def test_the_student_is_told_when_a_copy_counts_in_place_of_the_notebook(course, command):
+    shutil.copy(course / "ps2/part.ipynb", course / "ps2/part-Copy1.ipynb")
+    answer(course / "ps2/part-Copy1.ipynb", double=DOUBLE)
+    assert "part-Copy1.ipynb as part, not part.ipynb" in graphstep(command, "ps2")
+
+
+def test_the_course_folder_may_be_a_link_to_another_place(course, tmp_path):
+    course.symlink_to(course.rename(tmp_path / "synced"))
+    answer(course / "ps2/part.ipynb", double=DOUBLE)
+    assert "not checked yet" in repr(package.progress())
+    assert table(graphstep("check", status=1))["double"] == (1, "passes")
+    assert "1 of 1 exercises pass" in repr(package.progress())
+
+
 def test_what_cannot_be_checked_is_explained(course):
     assert "assignments are ps1, ps2, tutorials" in graphstep("check", "ps9", status=1)
     assert "nothing to check" in graphstep("check", "tutorials")

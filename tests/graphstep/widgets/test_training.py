@@ -145,3 +145,9 @@ def test_names_name_the_points_or_else_the_classes():
     by_point = widgets.training(descend, labels=labels, names=list("abcd"))
     assert list(by_point.values()) == list("abcd")
     assert [axes.get_title() for axes in by_point.figure().axes] == ["", "loss", "size"]
+
+
+def test_a_nan_label_is_no_label():
+    stepper = widgets.training(descend, labels=torch.tensor([1, torch.nan, 0, torch.nan]), epochs=1)
+    assert stepper.entry(0).frame.shade.tolist() == [1, -1, 0, -1]
+    assert stepper.canvas.closing == "Trained for 1 epoch."
