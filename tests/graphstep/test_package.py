@@ -11,19 +11,15 @@ import graphstep
 from graphstep import algorithms
 
 PACKAGE = Path(graphstep.__file__).parent
-PROMPTS = {
-    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
-        ".__init__"
-    ): count
-    for path in sorted(PACKAGE.rglob("*.py"))
-    if (count := path.read_text("utf-8").count(">>> "))
-}
+WITH_EXAMPLES = [path for path in sorted(PACKAGE.rglob("*.py")) if b">>> " in path.read_bytes()]
 
 
-@pytest.mark.parametrize("module", PROMPTS)
-def test_every_example_in_a_docstring_runs(module):
-    failed, attempted = doctest.testmod(import_module(module), extraglobs={"nx": nx}, verbose=False)
-    assert (failed, attempted) == (0, PROMPTS[module])
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: str(path.relative_to(PACKAGE)))
+def test_every_example_in_a_docstring_runs(path):
+    name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+    module = import_module(name.removesuffix(".__init__"))
+    failed, attempted = doctest.testmod(module, extraglobs={"nx": nx}, verbose=False)
+    assert (failed, attempted) == (0, path.read_bytes().count(b">>> "))
 
 
 @pytest.mark.parametrize("name", algorithms.__all__)
