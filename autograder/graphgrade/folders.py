@@ -1,10 +1,14 @@
-"""Listing a folder as nbgrader would, and replacing one in a single step."""
+"""Listing a folder as nbgrader would, digesting its files, and replacing one in a single step."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
+
+CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", ".ipynb_checkpoints", "__pycache__"}
+CLUTTER |= {".git", ".venv", ".collect"}
 
 
 def entries(folder: Path, ignore: Sequence[str] = ()) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -25,6 +29,11 @@ def read_files(folder: Path, ignore: Sequence[str] = ()) -> dict[str, bytes]:
     """The contents of one of the instructor's folders, where a link stands for its file."""
     found = entries(folder, ignore) if folder.is_dir() else ()
     return {name: Path(entry).read_bytes() for name, entry in found if entry.is_file()}
+
+
+def digest(files: Mapping[str, bytes], *texts: str) -> str:
+    parts = [(name, hashlib.sha256(files[name]).hexdigest()) for name in sorted(files)]
+    return hashlib.sha256(ascii([parts, texts]).encode()).hexdigest()[:32]
 
 
 def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:

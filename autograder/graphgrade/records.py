@@ -16,7 +16,7 @@ from nbgrader.api import (
     SubmittedAssignment,
     SubmittedNotebook,
 )
-from sqlalchemy import Column, MetaData, String, Table, Text, inspect, select
+from sqlalchemy import Column, MetaData, Select, String, Table, Text, inspect, select
 
 from graphgrade.errors import GraphgradeError
 
@@ -77,6 +77,14 @@ class Record:
     @property
     def status(self) -> str:
         return "needs attention" if self.attention else "graded"
+
+
+def submissions_of(assignment: str) -> Select:
+    return (
+        select(SubmittedAssignment)
+        .join(SubmittedAssignment.assignment)
+        .where(Assignment.name == assignment)
+    )
 
 
 def load_records(gradebook: Gradebook, assignment: str) -> dict[str, Record]:

@@ -12,7 +12,7 @@ from graphgrade.collect.ledger import Ledger
 from graphgrade.collect.roster import Person, absent
 from graphgrade.course import Course
 from graphgrade.grading.batch import examiner_for
-from graphgrade.records import Record, load_records
+from graphgrade.records import Record, load_records, submissions_of
 from graphgrade.release.generate import Assignment
 
 Key = tuple[str, str]
@@ -154,9 +154,7 @@ def _read_marks(gradebook: api.Gradebook, name: str, students: dict[str, Standin
     ):
         comments[student][notebook, cell] = text
     for submission, penalty in gradebook.db.execute(
-        select(api.SubmittedAssignment, api.SubmittedAssignment.late_submission_penalty)
-        .join(api.SubmittedAssignment.assignment)
-        .where(api.Assignment.name == name)
+        submissions_of(name).add_columns(api.SubmittedAssignment.late_submission_penalty)
     ):
         if standing := students.get(student := submission.student_id):
             standing.marks, standing.comments = marks[student], comments[student]

@@ -14,9 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from graphgrade.errors import GraphgradeError
-
-CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", ".ipynb_checkpoints", "__pycache__"}
-CLUTTER |= {".git", ".venv", ".collect"}
+from graphgrade.folders import CLUTTER
 
 
 class Refused(GraphgradeError):

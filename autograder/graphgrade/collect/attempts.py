@@ -1,11 +1,10 @@
 """One student's uploads as a folder of files, put in place without destroying the last."""
 
-import hashlib
 import io
 import itertools
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from graphgrade.collect.archives import SUBMISSION_LIMIT, Item, Refused, open_zip
@@ -50,11 +49,6 @@ def _unpack(item: Item, path: PurePosixPath, handout: Handout) -> Files:
 def _shared_folder(paths: Sequence[PurePosixPath]) -> PurePosixPath:
     """The folders that merely wrap the work, such as `my-course/ps1`."""
     return PurePosixPath(*os.path.commonprefix([path.parent.parts for path in paths]))
-
-
-def digest(files: Mapping[PurePosixPath, bytes]) -> str:
-    listing = sorted((str(path), hashlib.sha256(data).digest()) for path, data in files.items())
-    return hashlib.sha256(repr(listing).encode()).hexdigest()
 
 
 def place(files: Files, folder: Path, earlier: Path) -> Path | None:

@@ -16,6 +16,7 @@ from graphgrade.collect.ledger import Attempt, Ledger, store
 from graphgrade.collect.roster import Person, absent, folder_name, match, read_roster
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
+from graphgrade.folders import digest
 
 TIMESTAMP = PurePosixPath("timestamp.txt")
 
@@ -156,7 +157,7 @@ class _Run:
             # Lateness is the LMS's to say, not that of a file which the student could write.
             if not sender.id or all(upload.path != TIMESTAMP for upload in uploads):
                 files.pop(TIMESTAMP, None)
-            attempt = Attempt(order, attempts.digest(files))
+            attempt = Attempt(order, digest({str(path): data for path, data in files.items()}))
             if last and last.digest == attempt.digest and folder.exists():
                 self.done.unchanged.append(person.id)
             else:

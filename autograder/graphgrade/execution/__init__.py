@@ -2,7 +2,7 @@
 
 from graphgrade.execution.jobs import Job, Limits, Outcome, Reason, TestResult
 from graphgrade.execution.names import preload_for
-from graphgrade.execution.runner import Runner, run_jobs, run_portably
+from graphgrade.execution.runner import Runner, run_portably
 
 __all__ = [
     "Job",
@@ -12,6 +12,5 @@ __all__ = [
     "Runner",
     "TestResult",
     "preload_for",
-    "run_jobs",
     "run_portably",
 ]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution.forking import Settings
@@ -120,12 +120,6 @@ class Runner:
     def run(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
         """Each job's outcome as it finishes. Only a few jobs are taken ahead of their turn."""
         return self._pool.run(iter(jobs))
-
-
-def run_jobs(jobs: Iterable[Job], **options: Any) -> Iterator[Outcome]:
-    """Run jobs in a `Runner` made with these options."""
-    with Runner(**options) as runner:
-        yield from runner.run(jobs)
 
 
 def run_portably(

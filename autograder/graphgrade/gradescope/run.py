@@ -8,7 +8,7 @@ from typing import Any
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.failures import failed_check
-from graphgrade.grading import examiner_for, grade_folder
+from graphgrade.grading.batch import examiner_for, grade_folder
 from graphgrade.records import Record
 from graphgrade.release.generate import Assignment
 from graphgrade.standings import questions_of

@@ -11,10 +11,11 @@ from nbgrader.utils import temp_attrs
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution import Job, Runner
+from graphgrade.grading.lateness import LatePenalties
 from graphgrade.grading.preparing import Examiner, Work
-from graphgrade.grading.storing import LatePenalties, Store, submissions_of
+from graphgrade.grading.storing import Store
 from graphgrade.grading.trials import model_faults
-from graphgrade.records import Record, load_records
+from graphgrade.records import Record, load_records, submissions_of
 from graphgrade.release.generate import generate
 from graphgrade.settings import read_settings
 
@@ -76,14 +77,6 @@ def grade(
             scores=_scores(gradebook, name),
             max_score=examiner.assignment.points,
         )
-
-
-def pending(course: Course, assignment: str) -> list[str]:
-    """The students who have not been graded, or whose files or tests have changed since."""
-    examiner = examiner_for(course, assignment)
-    with course.gradebook() as gradebook:
-        records = load_records(gradebook, assignment)
-    return [s for s in course.students(assignment) if not examiner.is_current(records.get(s))]
 
 
 def grade_folder(examiner: Examiner, folder: Path) -> Record:

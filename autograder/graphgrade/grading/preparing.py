@@ -12,7 +12,8 @@ from nbgrader.converters import Autograde
 from graphgrade.course import QUIET, Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution import Job, Outcome, Runner
-from graphgrade.grading.submission import TIMESTAMP, Submission, digest, read_submission
+from graphgrade.folders import digest
+from graphgrade.grading.submission import TIMESTAMP, Submission, read_submission
 from graphgrade.records import Record, TestMark
 from graphgrade.release.generate import Assignment
 from graphgrade.repair import Template, locate, read_notebook, repair

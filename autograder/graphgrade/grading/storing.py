@@ -1,25 +1,17 @@
 """Writes results to the gradebook and autograded/, one whole submission at a time."""
 
 from nbgrader import api
-from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import Select, select
+from sqlalchemy import select
 from sqlalchemy.orm import selectinload
 
-from graphgrade.course import QUIET, Course
+from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.folders import replace_folder
+from graphgrade.grading.lateness import LatePenalties
 from graphgrade.grading.preparing import Examiner, Work, answer_digests
 from graphgrade.records import Record, load_records, save_record
 from graphgrade.release.register import Layout, add_missing_rows, register
 from graphgrade.repair import read_notebook, repair
-
-
-def submissions_of(assignment: str) -> Select:
-    return (
-        select(api.SubmittedAssignment)
-        .join(api.SubmittedAssignment.assignment)
-        .where(api.Assignment.name == assignment)
-    )
 
 
 class Store:
@@ -105,38 +97,6 @@ def _enter_marks(
             grade.needs_manual_grade = True
     for comment in notebook.comments:
         comment.auto_comment = "No response." if layout.comments[comment.cell_id] in blank else None
-
-
-class LatePenalties:
-    """The rule of nbgrader's `AssignLatePenalties`, with the course's plugin."""
-
-    def __init__(self, course: Course) -> None:
-        preprocessor = AssignLatePenalties(config=course.config, log=QUIET)
-        self.plugin = preprocessor.plugin_class(parent=preprocessor, log=QUIET)
-        self.enabled = preprocessor.enabled
-
-    def assign(self, gradebook: api.Gradebook, submission: api.SubmittedAssignment) -> None:
-        if not self.enabled:
-            return
-        seconds = submission.total_seconds_late
-        for notebook in submission.notebooks:
-            penalty = None
-            if seconds > 0:
-                gradebook.db.refresh(notebook, ["score"])
-                penalty = self.plugin.late_submission_penalty(
-                    submission.student_id, notebook.score, seconds
-                )
-            if penalty is not None:
-                penalty = max(0, min(penalty, notebook.score))
-            notebook.late_submission_penalty = penalty
-
-    def refresh(self, gradebook: api.Gradebook, assignment: str, students: set[str]) -> None:
-        """A new due date, an extension or a manual mark changes a penalty with no regrading."""
-        query = submissions_of(assignment).options(selectinload(api.SubmittedAssignment.notebooks))
-        for submission in gradebook.db.scalars(query).all():
-            if submission.student_id in students:
-                self.assign(gradebook, submission)
-        gradebook.db.commit()
 
 
 def accept(course: Course, assignment: str, students: list[str]) -> dict[str, list[str]]:

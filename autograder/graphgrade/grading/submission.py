@@ -1,9 +1,7 @@
 """One student's folder, read without trusting anything in it."""
 
-import hashlib
 import os
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -11,14 +9,13 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import parse_utc
 
-from graphgrade.folders import entries
+from graphgrade.folders import CLUTTER, digest, entries
 from graphgrade.repair.locating import is_notebook
 from graphgrade.repair.text import listed
 
 TIMESTAMP = "timestamp.txt"
 SPACED_OFFSET = re.compile(r" ([+-]\d\d:?\d\d)$")  # nbgrader would read " +0100" as 100 seconds.
 MAX_FILES = 5_000
-CLUTTER = ["__MACOSX", ".DS_Store", ".git", ".venv", ".ipynb_checkpoints"]
 
 
 @dataclass
@@ -30,11 +27,6 @@ class Submission:
 
     def digest(self) -> str:
         return digest(self.files, *self.notes, *self.problems)
-
-
-def digest(files: Mapping[str, bytes], *texts: str) -> str:
-    parts = [(name, hashlib.sha256(files[name]).hexdigest()) for name in sorted(files)]
-    return hashlib.sha256(ascii([parts, texts]).encode()).hexdigest()[:32]
 
 
 def read_submission(folder: Path, directory: CourseDirectory) -> Submission:

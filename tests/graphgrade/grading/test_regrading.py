@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from graphgrade import execution
-from graphgrade.grading import pending
+from graphgrade.standings import Status, load_standings
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
 from tests.graphgrade.helpers import RIGHT, WRONG
@@ -22,6 +22,10 @@ def course(tmp_path):
     h.submit(course, "student-02", h.answered(course, **WRONG))
     h.graphgrade(course, "grade", "ps1")
     return course
+
+
+def pending(course, assignment):
+    return [s.name for s in load_standings(course, assignment).having(Status.NOT_GRADED)]
 
 
 def change_source(course, change):
