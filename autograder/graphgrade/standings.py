@@ -12,6 +12,7 @@ from graphgrade.collect.ledger import Ledger
 from graphgrade.collect.roster import Person, absent
 from graphgrade.course import Course
 from graphgrade.grading.batch import examiner_for
+from graphgrade.grading.lateness import LatePenalties
 from graphgrade.records import Record, load_records, submissions_of
 from graphgrade.release.generate import Assignment
 
@@ -94,7 +95,9 @@ def load_standings(course: Course, name: str) -> Standings:
         for student, record in records.items():
             if student not in ledger.refused and examiner.is_current(record):
                 students[student].record = record
-        _read_marks(gradebook, name, {key: s for key, s in students.items() if s.record})
+        current = {student: standing for student, standing in students.items() if standing.record}
+        LatePenalties(course).refresh(gradebook, name, set(current))
+        _read_marks(gradebook, name, current)
 
     for student, standing in students.items():
         standing.late |= bool(standing.person.seconds_late)

@@ -1,5 +1,5 @@
 import shutil
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -67,6 +67,24 @@ def test_the_plain_file_lists_everyone_and_gives_a_number_only_for_a_final_mark(
     assert (rows[1]["add-test"], rows[1]["late_penalty"]) == ("2", "2")
     assert "s3@example.org: manual marking unfinished: why" in said
     assert "s4@example.org: needs attention" in said and "cut short" in said
+
+
+def test_the_late_penalty_follows_marks_and_extensions_given_after_grading(course):
+    mark_by_hand(course, "s2@example.org", "why", 4)
+    late = export(course)[1][1]
+    assert (late["score"], late["late_penalty"]) == ("0", "6")
+
+    with course.gradebook() as gradebook:
+        gradebook.find_submission("ps1", "s2@example.org").extension = timedelta(days=1)
+        gradebook.db.commit()
+    late = export(course)[1][1]
+    assert (late["score"], late["late_penalty"]) == ("6", "")
+
+
+def test_a_mistyped_late_policy_is_named(course):
+    (course.root / "nbgrader_config.py").write_text("c.LateSubmissionPlugin.penalty_method = 'nil'")
+    said, _ = export(course, status=1)
+    assert "nbgrader_config.py" in said and "penalty_method" in said
 
 
 def test_unfinished_marking_and_a_broken_file_count_only_when_the_instructor_says_so(course):

@@ -3,8 +3,10 @@
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy.orm import selectinload
+from traitlets import TraitError
 
-from graphgrade.course import QUIET, Course
+from graphgrade.course import CONFIG_FILE, QUIET, Course
+from graphgrade.errors import GraphgradeError
 from graphgrade.records import submissions_of
 
 
@@ -12,8 +14,11 @@ class LatePenalties:
     """The rule of nbgrader's `AssignLatePenalties`, with the course's plugin."""
 
     def __init__(self, course: Course) -> None:
-        preprocessor = AssignLatePenalties(config=course.config, log=QUIET)
-        self.plugin = preprocessor.plugin_class(parent=preprocessor, log=QUIET)
+        try:
+            preprocessor = AssignLatePenalties(config=course.config, log=QUIET)
+            self.plugin = preprocessor.plugin_class(parent=preprocessor, log=QUIET)
+        except TraitError as error:
+            raise GraphgradeError(f"{CONFIG_FILE}: {error}") from error
         self.enabled = preprocessor.enabled
 
     def assign(self, gradebook: api.Gradebook, submission: api.SubmittedAssignment) -> None:
