@@ -17,8 +17,7 @@ from graphgrade.collect.roster import Person, absent, folder_name, match, read_r
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.folders import digest
-
-TIMESTAMP = PurePosixPath("timestamp.txt")
+from graphgrade.grading.submission import TIMESTAMP, read_receipt
 
 
 @dataclass
@@ -63,7 +62,7 @@ def collect(
         for upload in uploads:
             sent[replace(upload.sender, seconds_late=0)].append(upload)
 
-        run = _Run(course, handout, ledger, _due_date(gradebook, assignment))
+        run = _Run(course, handout, ledger, _due_date(gradebook, assignment), is_fix=bool(student))
         run.done.unplaced = [str(item.path) for item in unplaced]
         people = _identify(list(sent), ledger.roster, list(ledger.people(gradebook).values()))
         try:
@@ -102,6 +101,8 @@ def _sort(
     sender = Person(id=student or layouts.sender_in(download.resolve().stem, handout))
     if not sender.id:
         raise GraphgradeError(f"{download} is one student's work. Say whose with --student ID.")
+    if not download.is_dir():  # The student packed it.
+        items = [item for item in items if item.path.name != TIMESTAMP]
     # Naming the student is the instructor's choice of attempt, whatever the files' dates.
     now = datetime.now().timestamp()
     return [Upload(sender, i.path, now if student else i.modified, i) for i in items], []
@@ -136,13 +137,15 @@ class _Run:
     handout: Handout
     ledger: Ledger
     due: datetime | None
+    is_fix: bool
+    """The instructor named the student, so these files replace whatever is there."""
     done: Collection = field(default_factory=Collection)
 
     def file(self, sender: Person, person: Person, uploads: Sequence[Upload]) -> None:
         """Store one sender's uploads, unless the ledger has seen them or later ones."""
         key = f"{person.id}/{sender.canvas_id or sender.moodle_id}"
         order = max(upload.order for upload in uploads)
-        last = self.ledger.attempts.get(key)
+        last = None if self.is_fix else self.ledger.attempts.get(key)
         folder = self.course.submitted(self.handout.assignment, person.id)
         if last and order < last.order and folder.exists():
             self.done.older.append(person.id)
@@ -155,8 +158,10 @@ class _Run:
             files, superseded = attempts.assemble(uploads, self.handout)
             self.done.superseded += superseded
             # Lateness is the LMS's to say, not that of a file which the student could write.
-            if not sender.id or all(upload.path != TIMESTAMP for upload in uploads):
-                files.pop(TIMESTAMP, None)
+            if not sender.id or all(upload.path.name != TIMESTAMP for upload in uploads):
+                files.pop(PurePosixPath(TIMESTAMP), None)
+            if self.is_fix:
+                files = {PurePosixPath(n): data for n, data in read_receipt(folder).items()} | files
             attempt = Attempt(order, digest({str(path): data for path, data in files.items()}))
             if last and last.digest == attempt.digest and folder.exists():
                 self.done.unchanged.append(person.id)

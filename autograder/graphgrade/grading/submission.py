@@ -14,6 +14,8 @@ from graphgrade.repair.locating import is_notebook
 from graphgrade.repair.text import listed
 
 TIMESTAMP = "timestamp.txt"
+RECEIPT = ("submission_secret.txt", TIMESTAMP)
+"""What nbgrader's exchange adds to a submission: where its feedback goes, and when it came."""
 SPACED_OFFSET = re.compile(r" ([+-]\d\d:?\d\d)$")  # nbgrader would read " +0100" as 100 seconds.
 MAX_FILES = 5_000
 
@@ -45,6 +47,14 @@ def read_submission(folder: Path, directory: CourseDirectory) -> Submission:
     except (ValueError, OverflowError):
         submission.problems.append(f"{TIMESTAMP} does not hold a date, so lateness is unknown")
     return submission
+
+
+def read_receipt(folder: Path) -> dict[str, bytes]:
+    """Those files of the receipt that a submitted folder has."""
+    paths = (folder / name for name in RECEIPT)
+    return {
+        path.name: path.read_bytes() for path in paths if path.is_file() and not path.is_symlink()
+    }
 
 
 def _read_files(submission: Submission, folder: Path, directory: CourseDirectory) -> None:

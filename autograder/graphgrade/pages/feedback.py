@@ -6,13 +6,10 @@ from pathlib import Path
 
 from graphgrade.course import Course
 from graphgrade.failures import Check, failed_check
-from graphgrade.grading.submission import TIMESTAMP, read_submission
+from graphgrade.grading.submission import RECEIPT, read_receipt, read_submission
 from graphgrade.pages.markup import TEMPLATES
 from graphgrade.pages.notebook import saved_outputs, visible_cells
 from graphgrade.standings import Question, Standing, Standings
-
-EXCHANGE_FILES = ("submission_secret.txt", TIMESTAMP)
-"""What nbgrader's exchange needs beside a page to hand it to the right student."""
 
 
 @dataclass(frozen=True)
@@ -74,13 +71,12 @@ def write_feedback(course: Course, standings: Standings, student: Standing) -> P
     if student.record is None:
         return None
     folder.mkdir(parents=True, exist_ok=True)
-    submitted = course.submitted(assignment.name, student.person.id)
+    receipt = read_receipt(course.submitted(assignment.name, student.person.id))
     page = folder / f"{assignment.name}.html"
-    beside = [submitted / name for name in EXCHANGE_FILES]
-    if all(path.is_file() and not path.is_symlink() for path in beside):
+    if len(receipt) == len(RECEIPT):
         # The exchange delivers only pages that are named after a notebook.
         page = folder / f"{assignment.notebooks[0].name}.html"
-        for path in beside:
-            (folder / path.name).write_bytes(path.read_bytes())
+        for name, content in receipt.items():
+            (folder / name).write_bytes(content)
     page.write_text(render_feedback(course, standings, student), encoding="utf-8")
     return page

@@ -145,6 +145,31 @@ def test_collecting_the_download_again_keeps_the_instructors_fix(course, tmp_pat
     assert submitted(course) == {"one-101/hw1.ipynb": "fixed"}
 
 
+def test_the_instructors_choice_of_attempt_holds_when_it_is_made_again(course, tmp_path):
+    chosen = folder(tmp_path, {"hw1.ipynb": "chosen"}) / "hw1.ipynb"
+    for number in (1, 2):
+        collect(course, {f"one_101_{number}_hw1.ipynb": f"attempt {number}"})
+        graphgrade(course, "collect", "ps1", chosen, "--student", "one-101")
+        assert submitted(course) == {"one-101/hw1.ipynb": "chosen"}
+
+
+def test_a_fix_keeps_the_time_and_the_address_that_the_exchange_recorded(course):
+    receipt = {"timestamp.txt": "2030-01-02", "submission_secret.txt": "5ec7e7"}
+    folder(course.submitted("ps1", "s1"), receipt | {"hw1.ipynb": "{"})
+    collect(course, {"hw1.ipynb": "fixed", "timestamp.txt": "2001-01-01"}, "--student", "s1")
+    assert submitted(course) == {
+        f"s1/{name}": text for name, text in (receipt | {"hw1.ipynb": "fixed"}).items()
+    }
+
+
+@pytest.mark.parametrize("inside", ["", "ps1/"])
+def test_a_timestamp_in_the_instructors_own_folders_is_kept(course, tmp_path, inside):
+    work = {"hw1.ipynb": "work", "timestamp.txt": "2030-01-02"}
+    files = {f"{who}/{inside}{name}": work[name] for who in ("s1", "s2") for name in work}
+    graphgrade(course, "collect", "ps1", folder(tmp_path / "mail", files))
+    assert submitted(course) == {name.replace("ps1/", ""): text for name, text in files.items()}
+
+
 def test_lateness_is_stamped_after_the_due_date_and_cannot_be_forged(course):
     with course.gradebook() as gradebook:
         gradebook.add_assignment("ps1", duedate=datetime(2030, 1, 1))
