@@ -103,6 +103,8 @@ def load_standings(course: Course, name: str) -> Standings:
         standing.late |= bool(standing.person.seconds_late)
         if student in ledger.refused:
             standing.status, standing.reasons = Status.ATTENTION, [ledger.refused[student]]
+        elif not (folder := course.submitted(name, student)).exists():
+            standing.reasons = [f"{course.relative(folder)} is gone; put it back to get a mark"]
         else:
             _judge(standing, questions, was_graded=student in records)
     handed_in = [standing.person for standing in students.values()]

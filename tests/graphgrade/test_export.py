@@ -113,6 +113,12 @@ def test_the_mark_of_an_attempt_before_a_refused_one_is_held_back(course):
     assert (rows[0]["status"], rows[0]["score"]) == ("needs attention", "")
 
 
+def test_a_submission_that_was_removed_after_grading_is_named(course):
+    shutil.rmtree(course.submitted("ps1", "s1@example.org"))
+    said, rows = export(course)
+    assert rows[0]["score"] == "" and "submitted/s1@example.org/ps1 is gone" in said
+
+
 def test_moodle_file(course):
     _, rows = export(course, "--format", "moodle", "--out-of", 100)
     assert list(rows[0]) == ["Identifier", "Full name", "Grade", "Last modified (grade)"]

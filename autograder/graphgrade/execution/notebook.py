@@ -121,7 +121,7 @@ class _Run:
     def _ask(self, kernel: KernelProcess, cell: NotebookNode, seconds: float) -> Reply:
         room = max(self._output_left, LAST_CHARACTERS)
         instructors = is_locked(cell) or (not is_answer(cell) and cell.source in self._given)
-        characters = min(self._limits.cell_output_characters, room)
+        characters = min(int(self._limits.cell_output_characters), room)
         request = Cell(cell.source, instructors, characters, room)
         kernel.seconds = 0
         # JSON takes up to 12 bytes for a character.

@@ -32,18 +32,20 @@ class Store:
         submission = self._submission(record.student)
         submission.timestamp = work.submission.timestamp
         earlier = previous.answers if previous else self._answers_graded_by_nbgrader(record.student)
+        if previous and previous.files_digest == record.files_digest:
+            record.accepted = previous.accepted
+            # With the same files, a digest can differ only through an edit to the source.
+            earlier = earlier | {n: d for n, d in record.answers.items() if n in previous.tests}
         for notebook in submission.notebooks:
             layout = self.layouts[notebook.notebook_id]
             _enter_marks(notebook, layout, work, earlier.get(layout.name, {}))
             if record.problems or previous and previous.problems:
                 notebook.flagged = bool(record.problems)
         record.answers = earlier | record.answers
-        if previous and previous.files_digest == record.files_digest:
-            record.accepted = previous.accepted
-            if record.problems and set(record.problems) <= set(record.accepted):
-                self.gradebook.db.flush()
-                _let_stand(submission, record)
         self.gradebook.db.flush()
+        if record.problems and set(record.problems) <= set(record.accepted):
+            _let_stand(submission, record)
+            self.gradebook.db.flush()
         self.penalties.assign(self.gradebook, submission)
         save_record(self.gradebook, submission, record)
         replace_folder(self.examiner.course.autograded(self.name, record.student), work.files)

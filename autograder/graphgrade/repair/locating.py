@@ -64,7 +64,8 @@ def locate(
     incomplete = bool(located.problems)
     for path, message in (unreadable | foreign).items():
         # A broken file with the right name may be a later attempt than the one that was graded.
-        doubtful = path in unreadable and any(_named_after(path, t) for t in templates)
+        broken = path in unreadable and path.lower().endswith((".ipynb", ".txt", ".json"))
+        doubtful = broken and any(_named_after(path, template) for template in templates)
         (located.problems if incomplete or doubtful else located.notes).append(message)
     return located
 

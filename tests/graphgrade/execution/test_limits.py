@@ -155,3 +155,8 @@ def test_installing_is_skipped_and_the_cell_goes_on(run, line):
 def test_a_limit_must_be_positive():
     with pytest.raises(GraphgradeError, match="memory_mb must be above 0"):
         Limits(memory_mb=0)
+
+
+def test_a_limit_may_be_written_as_a_float(run):
+    outcome = run(job(check("print('fine')"), cell_output_characters=1e6))
+    assert (scores(outcome), shown(outcome)) == ([1], "fine\n")

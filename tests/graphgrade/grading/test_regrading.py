@@ -106,6 +106,13 @@ def test_an_answer_changed_under_a_manual_mark_is_flagged_until_cleared(course):
     assert h.scores(course)["student-01"] == 1
 
 
+def test_an_edit_to_the_source_is_not_a_changed_answer(course):
+    h.mark_by_hand(course, "student-02", "why", 1)
+    change_source(course, lambda nb: damage.edit(nb, "title", "# A better title"))
+    h.graphgrade(course, "grade", "ps1", "--force")
+    assert h.records(course)["student-02"].recheck == []
+
+
 def test_a_broken_test_stops_the_run_before_any_mark_changes(course):
     change_source(course, lambda nb: damage.edit(nb, "add-test", "import not_installed"))
     output = h.graphgrade(course, "grade", "ps1", status=1)

@@ -65,6 +65,12 @@ def test_a_broken_attempt_beside_a_readable_one_is_a_problem(templates):
     assert "hw1.ipynb cannot be read" in located.problems[0]
 
 
+@pytest.mark.parametrize("path", ["hw1.ipynb - Colab.pdf", "hw1.ipynb:Zone.Identifier"])
+def test_another_kind_of_file_named_after_the_notebook_is_no_problem(templates, path):
+    located = locate({"hw1.ipynb": saved(templates[0]), path: b"%PDF"}, templates[:1])
+    assert (chosen(located), located.problems) == ({"hw1": "hw1.ipynb"}, [])
+
+
 def test_the_wrong_assignment_under_the_right_name_is_a_problem(templates):
     located = locate({"hw1.ipynb": saved(templates[1])}, templates[:1])
     assert not located.found
