@@ -110,7 +110,10 @@ def test_a_submission_reaches_nothing_outside_its_folder(machine, course, bystan
             f"socket.socket(socket.AF_UNIX).connect({str(course / 'socket')!r})",
             "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))",
         ]
+        if "namespaces" in machine and "landlock" not in machine:
+            denied.append(f"os.listdir({str(course.parent)!r})")
         allowed = [
+            f"open({str(course.parent / 'library.py')!r}).read()",
             f"{imports}, decimal, sqlite3",
             "open('mine', 'w').write('x'); shutil.copy2('mine', tempfile.mkdtemp())",
             "subprocess.run([sys.executable, '-c', 'import json'], check=True)",
