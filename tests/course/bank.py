@@ -26,7 +26,11 @@ def name_of(path):
 
 
 def read(path):
-    return nbformat.read(path, as_version=4)
+    """Cells go by their grade ids here: JupyterLab gives a new cell a random id of its own."""
+    notebook = nbformat.read(path, as_version=4)
+    for cell in notebook.cells:
+        cell.id = flags(cell).get("grade_id", cell.id)
+    return notebook
 
 
 def flags(cell):
@@ -71,8 +75,7 @@ def answered(path, answers):
     """The release of the source notebook at `path`, with `answers` (exercise -> code) typed in."""
     notebook = read(ROOT / "release" / path.parent.name / path.name)
     for cell in notebook.cells:
-        if flags(cell).get("grade_id") in answers:
-            cell.source = answers[flags(cell)["grade_id"]]
+        cell.source = answers.get(cell.id, cell.source)
     return notebook
 
 

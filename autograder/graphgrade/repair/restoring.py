@@ -43,6 +43,11 @@ class _Placed:
     def is_own(self) -> bool:
         return self.slot is None and bool(self.cell.source.strip())
 
+    @property
+    def is_edited_question(self) -> bool:
+        slot = self.slot
+        return slot is not None and not slot.is_answer and not slot.unanswered(self.cell)
+
 
 class _Restorer:
     def __init__(self, cells: list[NotebookNode], template: Template) -> None:
@@ -149,7 +154,8 @@ class _Restorer:
                     nearby = [p for p in placed if p.cell.cell_type == item.cell.cell_type]
                 else:
                     nearby = placed[max(index - 1, 0) : index + 2]
-                if not any(other.is_own for other in nearby):
+                in_question = index > 0 and placed[index - 1].is_edited_question
+                if not in_question and not any(other.is_own for other in nearby):
                     blank.add(slot.grade_id)
         return blank
 

@@ -150,6 +150,9 @@ def test_blank_answers_are_known_unless_answered_in_a_cell_beside_them(template)
     assert repaired(answer(template), template).unanswered == {"add", "mean", "why"}
     beside = damage.insert(answer(template), "why", "It commutes.", "markdown")
     assert repaired(beside, template).unanswered == {"add", "mean"}
+    in_question = answer(template)
+    cell_named(in_question, "why-text").source += "\n\nIt commutes."
+    assert repaired(in_question, template).unanswered == {"add", "mean"}
 
 
 def test_stripped_cells_with_nothing_to_tell_them_apart_go_by_their_place(tmp_path):
