@@ -169,3 +169,15 @@ def test_running_the_cell_again_stops_its_training(lab):
     expect(lab.stepper().caption).to_contain_text(re.compile(r"epoch \d\d"))
     lab.command("notebook:clear-all-cell-outputs")
     assert any(not lab.evaluate("runs[-1].running") for _ in range(2000))
+
+
+def test_a_canvas_that_was_left_with_its_empty_first_state_asks_again(lab):
+    lab.run(
+        f"{SETUP}stepper = widgets.pagerank(karate)\n"
+        "empty = {'geometry': {}, 'scene': {}, 'frames': [], 'last': 0}\n"
+        "stepper.canvas._send({'method': 'update', 'state': empty, 'buffer_paths': []})\n"
+        "stepper"
+    )
+    stepper = lab.stepper()
+    stepper.press("End")
+    stepper.wait_for_step(45)

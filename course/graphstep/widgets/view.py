@@ -122,8 +122,9 @@ class TraceView(ipywidgets.VBox):
         if message["event"] == "click":
             self.canvas.selected = message["row"]
             self.clicked(message["row"])
-        elif message["event"] == "missed frames":
-            self.canvas.send_state("frames")
+        elif message["event"] == "out of date":
+            self.player.slider.send_state()
+            self.canvas.send_state()
         elif message["event"] == "caught up":
             self.caught_up = True
 

@@ -10,7 +10,7 @@ function initialize({ model }) {
   const merge = () => {
     const { start, frames } = model.get("tail"), known = model.get("frames");
     if (!frames) return;
-    if (start > known.length) model.send({ event: "missed frames" });
+    if (start > known.length) model.send({ event: "out of date" });
     else known.splice(start, Infinity, ...frames);
     requestAnimationFrame(() => model.send({ event: "caught up" }));
   };
@@ -87,6 +87,8 @@ function render({ model, el }) {
       return resizes.observe(root);
     }
     const [scene, frames, selected] = ["scene", "frames", "selected"].map((name) => model.get(name));
+    // JupyterLab's reload of every widget's state can overtake an update, and leave the canvas empty.
+    if (!model.get("geometry").names || !scene.titles) return model.send({ event: "out of date" });
     if (stale.has("geometry")) stage.setGeometry(model.get("geometry"));
     if (stale.has("scene")) {
       theme = readTheme(root, scene);
