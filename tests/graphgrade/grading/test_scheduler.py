@@ -1,4 +1,4 @@
-from graphgrade.grading import examiner_for, grade
+from graphgrade.grading.batch import examiner_for, grade
 from tests.graphgrade import helpers as h
 from tests.graphgrade.execution import test_cluster
 
