@@ -1,20 +1,19 @@
-"""A course folder: its nbgrader settings, its paths and its gradebook."""
+"""A course folder: its nbgrader settings and its paths."""
 
 import glob
 import logging
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import sqlalchemy
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
-from nbgrader.api import Base, Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.dbutil import ALEMBIC_DIR
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
 from graphgrade.errors import GraphgradeError
 
@@ -33,6 +32,9 @@ class Course:
         self.directory = directory
         self.config = config
         self.root = Path(directory.root)
+        self.state = self.root / ".graphgrade"
+        if not config.CourseDirectory.get("db_url"):
+            directory.db_url = default_gradebook_url(directory)
 
     @classmethod
     def open(cls, folder: Path | str = ".") -> "Course":
@@ -91,22 +93,36 @@ class Course:
                 f"{', '.join(known)}."
             )
 
-    def students(self, assignment: str) -> list[str]:
-        """The ids of the students who have a submitted folder for `assignment`."""
-        return _folder_names(self.submitted(assignment, _ANY))
+    def students(self, assignment: str, *, graded: bool = False) -> list[str]:
+        """The ids of the students who have a submitted, or an autograded, folder."""
+        return _folder_names((self.autograded if graded else self.submitted)(assignment, _ANY))
 
-    @contextmanager
-    def gradebook(self) -> Iterator[Gradebook]:
-        """nbgrader's gradebook, created if the course has none yet."""
-        try:
-            _create_if_absent(self.directory.db_url)
-            with Gradebook(self.directory.db_url, self.directory.course_id) as gradebook:
-                yield gradebook
-        except sqlalchemy.exc.DatabaseError as error:
-            raise GraphgradeError(
-                f"The gradebook cannot be used: {error.orig}. If it comes from an older "
-                "nbgrader, back it up and run `nbgrader db upgrade`."
-            ) from error
+    def select(self, students: Collection[str], assignment: str, *patterns: str) -> list[str]:
+        """The students who match a pattern, or else nbgrader's own choice of students."""
+        chosen = set()
+        for pattern in patterns or [self.directory.student_id or "*"]:
+            matching = {s for s in students if s == pattern or fnmatchcase(s, pattern)}
+            if not matching:
+                raise GraphgradeError(f"No student called {pattern!r} has submitted {assignment}.")
+            chosen |= matching
+        return sorted(chosen - set(self.directory.student_id_exclude.split(",")))
+
+    def released(self) -> list[str]:
+        """The names of the folders that are released, whether or not they still have a source."""
+        return _folder_names(self.release(_ANY))
+
+    @property
+    def gradebook_file(self) -> Path | None:
+        """None when the gradebook is on a database server."""
+        url = sqlalchemy.make_url(self.directory.db_url)
+        return Path(url.database) if url.get_backend_name() == "sqlite" and url.database else None
+
+    def make_state(self) -> Path:
+        """Make graphgrade's own folder. It may hold copies of solutions, so git ignores it."""
+        if not self.state.exists():
+            self.state.mkdir(exist_ok=True)
+            (self.state / ".gitignore").write_text("*\n")
+        return self.state
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -135,23 +151,18 @@ def _folder_names(pattern: Path) -> list[str]:
     return sorted(name.sub(r"\1", folder) for folder in folders if Path(folder).is_dir())
 
 
+def default_gradebook_url(directory: CourseDirectory) -> str:
+    """nbgrader's own default breaks on a path that holds `?` or `%`."""
+    file = Path(directory.root, "gradebook.db").absolute()
+    return sqlalchemy.URL.create("sqlite", database=str(file)).render_as_string()
+
+
 def _read_settings(folder: Path) -> Config:
-    if not (folder / CONFIG_FILE).is_file():
-        return Config()
-    try:
-        return PyFileConfigLoader(CONFIG_FILE, path=str(folder)).load_config()
-    except Exception as error:
-        raise GraphgradeError(f"{folder / CONFIG_FILE} cannot be read: {error!r}") from error
-
-
-def _create_if_absent(url: str) -> None:
-    """nbgrader would run an `alembic` command, which is on PATH only in an activated venv."""
-    engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
-    with engine.begin() as connection:
-        if sqlalchemy.inspect(connection).get_table_names():
-            return
-        from alembic.migration import MigrationContext
-        from alembic.script import ScriptDirectory
-
-        MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
-        Base.metadata.create_all(connection)
+    config = Config()
+    for suffix, loader in ((".py", PyFileConfigLoader), (".json", JSONFileConfigLoader)):
+        if (path := (folder / CONFIG_FILE).with_suffix(suffix)).is_file():
+            try:
+                config.merge(loader(path.name, path=str(folder)).load_config())
+            except Exception as error:
+                raise GraphgradeError(f"{path} cannot be read: {error!r}") from error
+    return config

@@ -7,7 +7,7 @@ import warnings
 from dataclasses import dataclass
 
 from graphgrade.execution import Reason
-from graphgrade.records import TestMark
+from graphgrade.gradebook.records import TestMark
 from graphgrade.repair import Template
 
 
@@ -48,8 +48,11 @@ def check_at(source: str, released: str, line: int) -> Check | None:
     body = getattr(statement, "body", [])
     end = max(body[0].lineno - 1, statement.lineno) if body else statement.end_lineno or line
     text = "\n".join(source.split("\n")[statement.lineno - 1 : end])
-    hints = _hints(statement, line, end)
-    return Check(_without_advice(statement), hints, hidden=text not in released)
+    hidden = f"\n{text}\n" not in f"\n{released}\n"
+    # A hidden assert's message often quotes its input. Only `hint=` is written for the student.
+    message = None if hidden else _literal(getattr(statement, "msg", None))
+    hints = (message,) if message else _hints(statement, line, end)
+    return Check(_without_advice(statement), hints, hidden)
 
 
 def _without_advice(statement: ast.stmt) -> str:
@@ -63,8 +66,6 @@ def _without_advice(statement: ast.stmt) -> str:
 
 
 def _hints(statement: ast.stmt, line: int, end: int) -> tuple[str, ...]:
-    if isinstance(statement, ast.Assert) and (message := _literal(statement.msg)):
-        return (message,)
     hinted = [
         (call.func.end_lineno, hint)
         for call in ast.walk(statement)

@@ -1,9 +1,7 @@
 """graphgrade's own section of nbgrader_config.py, and the runner that it describes."""
 
 from dataclasses import fields
-from pathlib import Path
 
-from sqlalchemy import make_url
 from traitlets import Bool, Dict, Int, List, TraitError, Unicode
 from traitlets.config import Configurable
 
@@ -25,6 +23,9 @@ class Graphgrade(Configurable):
     verify = Bool(True, help="Run the model solution before any submission.").tag(config=True)
     allowed_files = List(
         Unicode(), help="Patterns of files to release although they look like solutions."
+    ).tag(config=True)
+    free_points = List(
+        Unicode(), help="Patterns of the ids of tests that a blank notebook is meant to pass."
     ).tag(config=True)
 
 
@@ -69,9 +70,7 @@ def open_runner(
         directory.feedback_directory,
     ]
     private = [course.root, course.source(assignment), *(course.root / step for step in steps)]
-    database = make_url(directory.db_url)
-    if database.get_backend_name() == "sqlite" and database.database:
-        private.append(Path(database.database))
+    private += filter(None, [course.gradebook_file])
     return execution.Runner(
         preload=execution.preload_for(template.solved for template in templates),
         private=private,

@@ -6,8 +6,8 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
 
+from graphgrade.assignment.generate import Assignment
 from graphgrade.course import Course
-from graphgrade.release.generate import Assignment
 from graphgrade.repair import Template
 
 

@@ -14,12 +14,18 @@ from graphgrade.errors import GraphgradeError
 Cell = str | float | None
 
 
+class Verbatim(str):
+    """A cell of someone else's file, which is written back exactly as it was."""
+
+
 @dataclass(frozen=True)
 class Table:
     """A header and the rows under it, each as long as the header, by line number."""
 
     header: list[str]
     rows: dict[int, list[str]]
+    verbatim: dict[int, list[Verbatim]]
+    """The same rows, with the spaces around each cell."""
 
     def column(self, *titles: str) -> int | None:
         """Find the first of `titles` that heads a column, however it is spelled."""
@@ -32,24 +38,29 @@ def squash(text: str) -> str:
     return re.sub(r"[\W_]", "", text.casefold())
 
 
+def number_in(cell: str) -> float | None:
+    """A cell's number, written with a point or a comma."""
+    return float(cell.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", cell) else None
+
+
 def read_table(path: Path, titles: Sequence[str]) -> Table:
     """Read the table whose header is the row that holds most of `titles`."""
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
-    text = (text or "").replace("\N{NO-BREAK SPACE}", " ")
     wanted = {squash(title) for title in titles}
 
     def known(row: list[str]) -> int:
         return len(wanted.intersection(map(squash, row)))
 
     try:
-        readings = [_rows(text, separator) for separator in ",;\t|"]
+        readings = [_rows(text or "", separator) for separator in ",;\t|"]
     except csv.Error as error:
         raise GraphgradeError(f"{path} is not a CSV file: {error}.") from error
-    rows = max(readings, key=lambda rows: max(map(known, rows.values()), default=0))
+    saved = max(readings, key=lambda rows: max(map(known, rows.values()), default=0))
+    rows = {line: [" ".join(cell.split()) for cell in row] for line, row in saved.items()}
     if not any(map(known, rows.values())):
         raise GraphgradeError(
             f"{path} has no header that names one of these columns: {', '.join(titles)}. "
-            "Add one, and save the file as CSV."
+            "Add one, and save the file as CSV. Download a Moodle worksheet in English."
         )
     top = max(rows, key=lambda line: known(rows[line]))
     header = rows[top]
@@ -61,20 +72,24 @@ def read_table(path: Path, titles: Sequence[str]) -> Table:
                 "Put quotation marks around a cell that holds the separator."
             )
     padding = [""] * len(header)
-    return Table(header, {line: (row + padding)[: len(header)] for line, row in body.items()})
+    return Table(
+        header,
+        {line: (row + padding)[: len(header)] for line, row in body.items()},
+        {line: [*map(Verbatim, saved[line] + padding)][: len(header)] for line in body},
+    )
 
 
 def _rows(text: str, separator: str) -> dict[int, list[str]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-    return {line: row for line, row in rows if any(row)}
+    rows = ((reader.line_num, row) for row in reader)
+    return {line: row for line, row in rows if "".join(row).strip()}
 
 
-def write_table(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
-    """Write rows so that Excel reads the names rightly and runs nothing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([_inert(cell) for cell in row] for row in rows)
+def table_bytes(rows: Iterable[Sequence[Cell]]) -> bytes:
+    """A CSV file in which Excel reads the names rightly and runs nothing of ours."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _inert(cell: Cell) -> str:
@@ -83,7 +98,8 @@ def _inert(cell: Cell) -> str:
     if not isinstance(cell, str):
         return format_points(cell)
     # A lone dash is how Moodle writes "never", and is no formula.
-    return f"'{cell}" if re.match(r"\s*[=+\-@].", cell, re.DOTALL) else cell
+    is_formula = re.match(r"\s*[=+\-@].", cell, re.DOTALL)
+    return f"'{cell}" if is_formula and not isinstance(cell, Verbatim) else cell
 
 
 def format_points(points: float) -> str:

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import psutil
 
+from graphgrade.assignment.generate import generate
 from graphgrade.course import Course
-from graphgrade.release.generate import generate
+from graphgrade.outputs import Outputs
 from graphgrade.release.publish import write_release
 from tests.course import bank
 from tests.graphgrade.helpers import activated, cell_named, write
@@ -48,7 +49,7 @@ def build_class(root, count, *, plain=False):
     config = "" if plain else (bank.ROOT / "nbgrader_config.py").read_text()
     (root / "nbgrader_config.py").write_text(config)
     course = Course.open(root)
-    write_release(course, generate(course, "colab1"))
+    write_release(course, generate(course, "colab1"), Outputs(course, releasing=True))
     for student, notebook in submissions(count):
         write(root / "submitted" / student / "colab1" / NOTEBOOK.name, notebook)
     return root

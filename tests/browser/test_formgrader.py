@@ -5,9 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from graphgrade.assignment.generate import generate
 from graphgrade.course import Course
-from graphgrade.release.generate import generate
-from graphgrade.standings import questions_of
 from tests.browser.lab import Lab, serve
 from tests.graphgrade.downloads import csv_rows
 from tests.graphgrade.helpers import graphgrade
@@ -28,7 +27,7 @@ def test_release_fetch_submit_grade_mark_and_export(browser, tmp_path):
     shutil.copytree(REPOSITORY / "source/colab1", tmp_path / "source/colab1")
     shutil.copy(REPOSITORY / "nbgrader_config.py", tmp_path)
     course = Course.open(tmp_path)
-    questions = questions_of(generate(course, "colab1"))
+    questions = generate(course, "colab1").questions
     written = [question for question in questions if question.by_hand]
     with (
         serve(tmp_path, command=["graphgrade", "lab"]) as at,

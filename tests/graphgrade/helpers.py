@@ -17,10 +17,12 @@ import nbformat
 from nbformat import v4
 from typer.testing import CliRunner
 
+from graphgrade.assignment.generate import generate
 from graphgrade.cli import app
 from graphgrade.course import Course
-from graphgrade.records import load_records
-from graphgrade.release.generate import generate
+from graphgrade.gradebook.database import open_gradebook
+from graphgrade.gradebook.records import load_records
+from graphgrade.outputs import Outputs
 from graphgrade.release.publish import write_release
 
 RIGHT = {
@@ -83,7 +85,10 @@ def tiny_notebook():
         setup_cell("setup", "import math"),
         answer_cell("add", function("add(a, b)", "return a + b")),
         graded_cell(
-            "add-test", 2, "assert add(1, 2) == 3", 'assert add(-40, 7) == -33, "Try negatives."'
+            "add-test",
+            2,
+            "assert add(1, 2) == 3",
+            'assert dict(ok=add(-40, 7) == -33, hint="Try negatives.")["ok"], "-40 + 7 is -33"',
         ),
         text_cell("mean-text", "Write `mean`, the arithmetic mean of a list."),
         answer_cell("mean", function("mean(values)", "return sum(values) / len(values)")),
@@ -134,12 +139,12 @@ def released_course(root, **options):
     """A tiny course as a fresh clone has it: with release/, and without a gradebook."""
     course = tiny_course(root, **options)
     for name in course.assignments():
-        write_release(course, generate(course, name))
+        write_release(course, generate(course, name), Outputs(course, releasing=True))
     return course
 
 
 def records(course, assignment="ps1"):
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         return load_records(gradebook, assignment)
 
 
@@ -190,13 +195,13 @@ def run(root, *command, status=0):
 
 def scores(course, assignment="ps1"):
     """Each student's total in the gradebook, before late penalties."""
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         return {s.student_id: s.score for s in gradebook.assignment_submissions(assignment)}
 
 
 def marks(course, assignment="ps1"):
     """Every automatic score, by (student, notebook, cell)."""
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         return {
             (submission.student_id, nb.name, grade.name): grade.auto_score
             for submission in gradebook.assignment_submissions(assignment)
@@ -207,7 +212,7 @@ def marks(course, assignment="ps1"):
 
 def mark_by_hand(course, student, cell, score, comment=None, *, name="hw1", assignment="ps1"):
     """Do what Formgrader does when a marker types a score and a comment."""
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         grade = gradebook.find_grade(cell, name, assignment, student)
         grade.manual_score, grade.needs_manual_grade = score, False
         if comment:

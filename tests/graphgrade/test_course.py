@@ -5,6 +5,7 @@ import pytest
 
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
+from graphgrade.gradebook.database import open_gradebook
 from graphgrade.settings import limits, read_settings
 from tests.graphgrade import helpers as h
 
@@ -40,7 +41,7 @@ def test_folders_are_listed_whatever_their_names_hold(tmp_path):
 
 def test_a_gradebook_is_made_without_an_activated_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    with h.tiny_course(tmp_path).gradebook() as gradebook:
+    with open_gradebook(h.tiny_course(tmp_path)) as gradebook:
         assert gradebook.assignments == []
 
 

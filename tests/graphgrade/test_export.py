@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphgrade.course import Course
-from graphgrade.spreadsheet import write_table
+from graphgrade.gradebook.database import open_gradebook
+from graphgrade.spreadsheet import table_bytes
 from tests.graphgrade.downloads import csv_rows, download
 from tests.graphgrade.helpers import (
     RIGHT,
@@ -33,7 +34,7 @@ def graded(tmp_path_factory):
     root = tmp_path_factory.mktemp("export")
     course = tiny_course(root, config="c.LateSubmissionPlugin.penalty_method = 'zero'")
     graphgrade(course, "release")
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         gradebook.update_or_create_assignment("ps1", duedate=datetime(2030, 1, 1))
     (root / "worksheet.csv").write_text(WORKSHEET)
     work = [answered(course, **RIGHT), answered(course, add=RIGHT["add"])]
@@ -74,7 +75,7 @@ def test_the_late_penalty_follows_marks_and_extensions_given_after_grading(cours
     late = export(course)[1][1]
     assert (late["score"], late["late_penalty"]) == ("0", "6")
 
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         gradebook.find_submission("ps1", "s2@example.org").extension = timedelta(days=1)
         gradebook.db.commit()
     late = export(course)[1][1]
@@ -120,6 +121,9 @@ def test_a_submission_that_was_removed_after_grading_is_named(course):
 
 
 def test_moodle_file(course):
+    (course.root / "worksheet.csv").write_text(WORKSHEET.replace("9.00", "100.00"))
+    graphgrade(course, "collect", "ps1", "download.zip", "--roster", "worksheet.csv")
+    assert "--out-of 100" in export(course, "--format", "moodle", status=1)[0]
     _, rows = export(course, "--format", "moodle", "--out-of", 100)
     assert list(rows[0]) == ["Identifier", "Full name", "Grade", "Last modified (grade)"]
     assert {r["Identifier"]: r["Grade"] for r in rows} == {
@@ -157,7 +161,7 @@ def test_canvas_needs_canvas_ids(course):
 @given(st.lists(st.text(st.sampled_from("=+-@,;\"'\t\r\n a학")), min_size=2, max_size=2))
 def test_any_text_stays_one_cell_and_no_formula(tmp_path_factory, texts):
     path = tmp_path_factory.getbasetemp() / "cells.csv"
-    write_table(path, [["a", "b"], texts])
+    path.write_bytes(table_bytes([["a", "b"], texts]))
     for cell, text in zip(csv_rows(path)[0].values(), texts, strict=True):
         assert cell in (text, f"'{text}")
         assert len(cell.lstrip()) < 2 or cell.lstrip()[0] not in "=+-@"

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from nbgrader.apps import NbGraderAPI
 
+from graphgrade.assignment.generate import generate
 from graphgrade.course import Course
-from graphgrade.release.generate import generate
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
 from tests.graphgrade.helpers import RIGHT

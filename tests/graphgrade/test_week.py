@@ -7,9 +7,8 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 from nbformat import v4
 
+from graphgrade.assignment.generate import generate
 from graphgrade.course import Course
-from graphgrade.release.generate import generate
-from graphgrade.standings import questions_of
 from tests.graphgrade.downloads import csv_rows, download, packed
 from tests.graphgrade.helpers import cell_named, graphgrade, mark_by_hand, read
 
@@ -36,7 +35,7 @@ def test_a_week_for_a_mixed_class(tmp_path):
     graphgrade(course, "release", "colab1")
     graphgrade(course, "solutions", "colab1")
 
-    questions = questions_of(generate(course, "colab1"))
+    questions = generate(course, "colab1").questions
     written = [question for question in questions if question.by_hand]
     full = sum(question.points for question in questions)
     lost = sum(q.points for q in questions if q.name.startswith("average_degree-test"))

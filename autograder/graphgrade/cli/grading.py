@@ -30,18 +30,18 @@ def release(
     A refused release changes nothing.
     """
     from graphgrade.course import Course
+    from graphgrade.grading.preparing import Examiner
+    from graphgrade.grading.trials import release_faults
     from graphgrade.release import publish
     from graphgrade.settings import read_settings
 
     course = Course.open()
     settings = read_settings(course, jobs=jobs, isolated=False if no_isolation else None)
     names = [assignment] if assignment else course.assignments() or [""]
-    for done in publish.release(course, names, settings):
-        tests = sum(slot.is_test for template in done.notebooks for slot in template.slots)
-        typer.echo(
-            f"Released {course.relative(course.release(done.name))} "
-            f"(tests: {tests}, points: {done.points:g})."
-        )
+    for line in publish.release(
+        course, names, settings, lambda each: release_faults(Examiner(course, each, settings))
+    ):
+        typer.echo(line)
 
 
 @app.command()
@@ -67,9 +67,9 @@ def grade(
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
+    from graphgrade.cli.table import print_summary
     from graphgrade.course import Course
     from graphgrade.grading import batch
-    from graphgrade.grading.table import print_summary
     from graphgrade.release.publish import is_released
 
     course = Course.open()
@@ -107,7 +107,7 @@ def grade(
             progress=lambda done, total: bar.update(task, completed=done, total=total),
         )
     print_summary(summary, assignment, Console())
-    if summary.needing_attention:
+    if summary.held:
         raise typer.Exit(NEEDS_ATTENTION)
 
 
@@ -121,7 +121,7 @@ def accept(
     A missing notebook then counts 0, and a manual mark on a changed answer counts in full.
     """
     from graphgrade.course import Course
-    from graphgrade.grading import storing
+    from graphgrade.gradebook import accepting
 
-    for student, reasons in storing.accept(Course.open(), assignment, students).items():
+    for student, reasons in accepting.accept(Course.open(), assignment, students).items():
         typer.echo(f"{student}: " + (f"accepted: {'; '.join(reasons)}" if reasons else "was fine"))

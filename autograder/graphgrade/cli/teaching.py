@@ -1,5 +1,6 @@
 """The commands around grading: collecting work, and handing back feedback and marks."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -11,7 +12,8 @@ from graphgrade.cli.grading import NEEDS_ATTENTION, AssignmentName
 from graphgrade.errors import GraphgradeError
 
 if TYPE_CHECKING:
-    from graphgrade.standings import Standing
+    from graphgrade.course import Course
+    from graphgrade.gradebook.standings import Standing
 
 app = typer.Typer()
 
@@ -42,6 +44,8 @@ def collect(
     """
     from graphgrade.collect import collector
     from graphgrade.course import Course
+    from graphgrade.gradebook import holds
+    from graphgrade.gradebook.standings import Status, load_standings
 
     course = Course.open()
     done = collector.collect(course, assignment, path, roster, student)
@@ -53,12 +57,29 @@ def collect(
     _list("Earlier attempts, kept", kept)
     _list("Left alone, as a later attempt is already collected", done.older)
     _list("Passed over for a later upload", done.superseded)
-    _list("Late", done.late)
-    _list("Not handed in", (f"{who.label} {who.email}".strip() for who in done.missing))
-    _list("Not on the roster, or matching more than one row of it", done.strangers)
+    standings = load_standings(course, assignment)
+    teams = defaultdict(list)
+    for member in (s for s in standings.students if s.group):
+        teams[member.group].append(member.name)
+    _list("Teams, each marked once", (f"{group}: {', '.join(ids)}" for group, ids in teams.items()))
+    _list("Late", (s.name for s in standings.students if s.late))
+    missing = (
+        s.person for s in standings.having(Status.MISSING) if standings.collection.roster.rows
+    )
+    _list("Not handed in", (f"{who.label} {who.email}".strip() for who in missing))
+    _list("Not on the roster, or matching more than one row of it", standings.strangers)
     _list("Not placed, as the name does not say whose it is (use --student)", done.unplaced)
-    _list("Refused", (f"{who}: {why}" for who, why in done.refused.items()))
-    if done.unplaced or done.refused:
+    hand_ins = standings.collection.hand_ins
+    refused = [f"{who}: {hand_in.refused}" for who, hand_in in hand_ins.items() if hand_in.refused]
+    doubts = [f"{who}: {why}" for who, hand_in in hand_ins.items() for why in holds.doubts(hand_in)]
+    _list("Refused", refused)
+    _list("Held, until you collect the right work or accept this", doubts)
+    if done.anonymous:
+        _say(
+            "This download is anonymous, and Canvas imports marks only by student. Export with "
+            "--format csv, and enter the marks in SpeedGrader by their anonymous ids."
+        )
+    if done.unplaced or refused or doubts:
         raise typer.Exit(NEEDS_ATTENTION)
 
 
@@ -66,17 +87,19 @@ def collect(
 def feedback(assignment: AssignmentName) -> None:
     """Write a self-contained page for each graded student, in feedback/."""
     from graphgrade.course import Course
+    from graphgrade.gradebook.standings import Status, load_standings
+    from graphgrade.outputs import Outputs
     from graphgrade.pages.feedback import write_feedback
-    from graphgrade.standings import Status, load_standings
 
     course = Course.open()
-    standings = load_standings(course, assignment)
+    standings, outputs = load_standings(course, assignment), Outputs(course)
     handed_in = [s for s in standings.students if s.status is not Status.MISSING]
-    written = [s for s in handed_in if write_feedback(course, standings, s)]
+    written = [s for s in handed_in if s.record and write_feedback(course, standings, s, outputs)]
     folder = course.relative(course.feedback(assignment, "<student>"))
     _say(f"Wrote feedback for {len(written)} of {len(handed_in)} students in {folder}/.")
     _list("Marks not final yet", _why(s for s in written if s.status is not Status.GRADED))
-    _list("No page", _why(s for s in handed_in if not s.record))
+    _list("No new page", _why(s for s in handed_in if not s.record))
+    _say(*outputs.notes)
     if len(written) < len(handed_in):
         raise typer.Exit(NEEDS_ATTENTION)
 
@@ -88,11 +111,15 @@ def report(
 ) -> None:
     """Write one page on the class: marks, pass rates, common failures and what is left to do."""
     from graphgrade.course import Course
+    from graphgrade.gradebook.standings import load_standings
     from graphgrade.pages.report import render_report
-    from graphgrade.standings import load_standings
 
-    page = render_report(load_standings(Course.open(), assignment))
-    _write(output or Path("reports", f"{assignment}.html"), page.encode(errors="replace"))
+    course = Course.open()
+    standings = load_standings(course, assignment)
+    path = output or Path("reports", f"{assignment}.html")
+    page = render_report(standings).encode(errors="replace")
+    _write(course, {path: page}, b": class report</title>")
+    _list("Held back", _why(s for s in standings.students if s.is_held))
 
 
 @app.command()
@@ -120,27 +147,32 @@ def export(
 
     Exit status: 0 everyone who handed in has a mark, 3 some were held back, 1 no run.
     """
+    from graphgrade.collect.collector import remember_worksheet
     from graphgrade.course import Course
     from graphgrade.export import Export
-    from graphgrade.spreadsheet import write_table
-    from graphgrade.standings import Status, load_standings
+    from graphgrade.gradebook.standings import Status, load_standings
+    from graphgrade.spreadsheet import table_bytes
 
     if worksheet and format is not Format.MOODLE:
         raise GraphgradeError("--worksheet goes with --format moodle.")
     output = output or Path("reports", f"{assignment}-{format}.csv")
     if worksheet and output.resolve() == worksheet.resolve():
         raise GraphgradeError("The output would overwrite the worksheet. Give another --output.")
-    standings = load_standings(Course.open(), assignment)
-    marks = Export(standings, out_of or standings.points, unfinished)
+    course = Course.open()
+    if worksheet:
+        remember_worksheet(course, assignment, worksheet)
+    standings = load_standings(course, assignment)
+    marks = Export(standings, out_of, unfinished)
     if format is Format.CSV:
         rows = marks.plain()
     elif format is Format.CANVAS:
         rows = marks.canvas(column)
     else:
         rows = marks.moodle_worksheet(worksheet, column) if worksheet else marks.moodle(column)
-    write_table(output, rows)
-
-    _say(f"Wrote {output}: {len(marks.exported)} marks, out of {marks.out_of:g}.")
+    # A filled-in worksheet has the headings of one that a marker may have typed in.
+    signature = None if worksheet else table_bytes([rows[0][:8]]).rstrip()
+    summary = f": {len(marks.exported)} marks, out of {marks.out_of:g}"
+    _write(course, {output: table_bytes(rows)}, signature, summary)
     unmarked = standings.having(Status.UNMARKED)
     held = standings.having(Status.ATTENTION, Status.NOT_GRADED)
     fate = "counted as 0" if unfinished else "held back (--unfinished counts it as 0)"
@@ -162,8 +194,8 @@ def solutions(assignment: AssignmentName) -> None:
 
     course = Course.open()
     checked = generate_without_leaks(course, assignment, read_settings(course))
-    for name, content in solution_files(course, checked).items():
-        _write(Path("solutions", assignment, name), content)
+    files = solution_files(course, checked)
+    _write(course, {Path("solutions", assignment, name): data for name, data in files.items()})
 
 
 @app.command()
@@ -175,7 +207,8 @@ def gradescope(
     from graphgrade.course import Course
     from graphgrade.gradescope.bundle import bundle
 
-    _write(output or Path("gradescope", f"{assignment}.zip"), bundle(Course.open(), assignment))
+    course, path = Course.open(), output or Path("gradescope", f"{assignment}.zip")
+    _write(course, {path: bundle(course, assignment)}, b"lib/graphgrade/")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -191,15 +224,20 @@ def lab(
     Other options, such as --port, go to JupyterLab.
     """
     from graphgrade.course import Course
-    from graphgrade.lab import open_lab
+    from graphgrade.integrations.lab import open_lab
 
     raise typer.Exit(open_lab(Course.open(), exchange, context.args))
 
 
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    _say(f"Wrote {path}.")
+def _write(
+    course: "Course", files: dict[Path, bytes], signature: bytes | None = None, summary: str = ""
+) -> None:
+    """Write all of the files or, if one is refused, none."""
+    from graphgrade.outputs import Outputs
+
+    outputs = Outputs(course)
+    outputs.write(files, signature)
+    _say(*(f"Wrote {path}{summary}." for path in files), *outputs.notes)
 
 
 def _why(students: Iterable["Standing"]) -> list[str]:
@@ -213,6 +251,7 @@ def _list(title: str, lines: Iterable[str]) -> None:
             _say(f"  {line}")
 
 
-def _say(line: str) -> None:
+def _say(*lines: str) -> None:
     """Names of students and files must not be terminal codes."""
-    typer.echo("".join(character if character.isprintable() else "?" for character in line))
+    for line in lines:
+        typer.echo("".join(character if character.isprintable() else "?" for character in line))

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from graphgrade.errors import GraphgradeError
-from graphgrade.folders import CLUTTER
+from graphgrade.files import CLUTTER
 
 
 class Refused(GraphgradeError):

@@ -1,14 +1,14 @@
-"""Who is in the class, and which of them sent a submission."""
+"""Reads a class list, a Canvas gradebook export or a Moodle grading worksheet."""
 
 import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from graphgrade.errors import GraphgradeError
-from graphgrade.spreadsheet import read_table, squash
+from graphgrade.gradebook.collection import MoodleStatus, Roster, Row
+from graphgrade.gradebook.people import Person, folder_name
+from graphgrade.spreadsheet import Table, number_in, read_table, squash
 
 TITLES = {
     "id": ("SIS Login ID", "Username", "Login", "Login ID", "NetID", "Student ID", "ID", "SID"),
@@ -19,47 +19,29 @@ TITLES = {
     "canvas_id": ("Canvas ID", "Canvas user ID", "LMS user ID"),
     "moodle_id": ("Identifier",),
 }
-# Rows of a Canvas gradebook that are not students.
-NOT_STUDENTS = {"pointspossible", "studenttest"}
+DETAILS = {
+    "group": ("Group", "Group name", "Team"),
+    "status": ("Status",),
+    "modified": ("Last modified (submission)",),
+    "maximum": ("Maximum Grade",),
+}
 SECONDS = {"year": 31_536_000, "day": 86_400, "hour": 3_600, "min": 60, "sec": 1}
 
 
-@dataclass(frozen=True)
-class Person:
-    """What a roster row or a file name says about a student; unknown parts are empty."""
-
-    id: str = ""
-    name: str = ""
-    email: str = ""
-    canvas_id: str = ""
-    moodle_id: str = ""
-    seconds_late: int = 0
-
-    @property
-    def label(self) -> str:
-        return self.name or self.id or self.email or self.canvas_id or self.moodle_id
-
-    def with_lms_ids(self, other: "Person") -> "Person":
-        return self.completed_by(Person(canvas_id=other.canvas_id, moodle_id=other.moodle_id))
-
-    def completed_by(self, other: "Person") -> "Person":
-        return Person(**{key: value or getattr(other, key) for key, value in vars(self).items()})
-
-
-def read_roster(path: Path) -> list[Person]:
-    """Read a class list, a Canvas gradebook export or a Moodle grading worksheet."""
+def read_roster(path: Path) -> Roster:
+    """Columns are found by their headings, in any order and any letter case."""
     table = read_table(path, [title for titles in TITLES.values() for title in titles])
-    columns = {part: table.column(*titles) for part, titles in TITLES.items()}
-    columns["status"] = table.column("Status")
+    columns = {part: table.column(*titles) for part, titles in (TITLES | DETAILS).items()}
     if table.column("SIS Login ID", "SIS User ID") is not None or (
         table.column("Student") == 0 and table.column("ID") == 1 and table.column("Section")
     ):
         columns["canvas_id"] = table.column("ID")
         columns["id"] = table.column("SIS Login ID", "SIS User ID")
 
-    people: dict[Person, int] = {}
-    for line, row in table.rows.items():
-        cell = {part: "" if column is None else row[column] for part, column in columns.items()}
+    rows: dict[Row, int] = {}
+    points: dict[str, float] = {}
+    for line, cells in table.rows.items():
+        cell = {part: "" if column is None else cells[column] for part, column in columns.items()}
         participant = re.search(r"\d+$", cell["moodle_id"])
         person = Person(
             id=cell["id"],
@@ -67,14 +49,44 @@ def read_roster(path: Path) -> list[Person]:
             email=cell["email"],
             canvas_id=cell["canvas_id"],
             moodle_id=participant[0] if participant else "",
-            seconds_late=_seconds_late(cell["status"]),
         )
-        if squash(person.label) and squash(person.name) not in NOT_STUDENTS:
-            people.setdefault(person, line)
-    _refuse_shared_ids(path, people)
-    if not people:
+        if squash(person.name) == "pointspossible":
+            points = _points_possible(table, cells)
+        elif squash(person.label) and squash(person.name) != "studenttest":
+            status = _status(cell) if participant else None
+            rows.setdefault(Row(person, cell["group"].strip("-"), status), line)
+            if maximum := number_in(cell["maximum"]):
+                points["Grade"] = maximum
+    _refuse_shared_ids(path, rows)
+    if not rows:
         raise GraphgradeError(f"{path} lists no students under its header.")
-    return list(people)
+    return Roster(_with_one_spelling(list(rows)), points)
+
+
+def is_english_worksheet(path: Path) -> bool:
+    try:
+        return read_table(path, ["Identifier", "Status"]).column("Identifier") is not None
+    except GraphgradeError:
+        return False
+
+
+def _points_possible(table: Table, cells: list[str]) -> dict[str, float]:
+    numbers = zip(table.header, map(number_in, cells), strict=True)
+    return {heading: number for heading, number in numbers if number is not None}
+
+
+def _with_one_spelling(rows: list[Row]) -> list[Row]:
+    """A list typed by hand has `Team A` and `team a`."""
+    first: dict[str, str] = {}
+    return [
+        replace(row, group=first.setdefault(" ".join(row.group.casefold().split()), row.group))
+        for row in rows
+    ]
+
+
+def _status(cell: Mapping[str, str]) -> MoodleStatus:
+    modified = cell["modified"] or cell["status"].replace(" - Graded", "")
+    return MoodleStatus(cell["status"], _seconds_late(cell["status"]), modified)
 
 
 def _seconds_late(status: str) -> int:
@@ -84,66 +96,13 @@ def _seconds_late(status: str) -> int:
     return sum(int(count) * SECONDS[unit] for count, unit in parts)
 
 
-def _refuse_shared_ids(path: Path, people: Mapping[Person, int]) -> None:
+def _refuse_shared_ids(path: Path, rows: Mapping[Row, int]) -> None:
     for part in ("id", "canvas_id", "moodle_id"):
         lines: dict[str, int] = {}
-        for person, line in people.items():
-            value = getattr(person, part)
+        for row, line in rows.items():
+            value = getattr(row.person, part)
             if value and lines.setdefault(folder_name(value).casefold(), line) != line:
                 first = lines[folder_name(value).casefold()]
                 raise GraphgradeError(
                     f"{path}: lines {first} and {line} have the same id, {value}."
                 )
-
-
-def folder_name(text: str) -> str:
-    """Make a student id that is safe as a folder name and in nbgrader's globs and URLs."""
-    return re.sub(r"[^\w.@-]+", "_", text)[:60].strip("_.-@") or "student"
-
-
-def match(senders: Sequence[Person], roster: Sequence[Person]) -> dict[Person, Person]:
-    """Pair senders with roster rows: by LMS id, then by id, then by name, and never by a guess."""
-    pairs: dict[Person, Person] = {}
-    for keys in (_lms_ids, _logins, _spellings):
-        taken = set(pairs.values())
-        index = defaultdict(set)
-        for row in roster:
-            if row not in taken and (row.name or keys is not _spellings):
-                for key in keys(row):
-                    index[key].add(row)
-        candidates = {
-            sender: {row for key in keys(sender) for row in index[key] if _may_be(sender, row)}
-            for sender in senders
-            if sender not in pairs
-        }
-        claims = Counter(row for rows in candidates.values() for row in rows)
-        for sender, rows in candidates.items():
-            if len(rows) == 1 and claims[row := rows.pop()] == 1:
-                pairs[sender] = row
-    return pairs
-
-
-def absent(roster: Sequence[Person], handed_in: Sequence[Person]) -> list[Person]:
-    present = set(match(handed_in, roster).values())
-    return [row for row in roster if row not in present]
-
-
-def _lms_ids(person: Person) -> set[str]:
-    ids = {"canvas": person.canvas_id, "moodle": person.moodle_id}
-    return {f"{lms}:{number}" for lms, number in ids.items() if number}
-
-
-def _logins(person: Person) -> set[str]:
-    logins = (person.id, person.email, person.email.partition("@")[0])
-    return {folder_name(login).casefold() for login in logins if login}
-
-
-def _spellings(person: Person) -> set[str]:
-    """Canvas runs a name together, family name first; people drop accents in file names."""
-    words = re.split(r"[\s,_]+", unicodedata.normalize("NFKD", person.name or person.id))
-    return {squash("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
-
-
-def _may_be(sender: Person, row: Person) -> bool:
-    ids = ((sender.canvas_id, row.canvas_id), (sender.moodle_id, row.moodle_id))
-    return not any(ours and theirs and ours != theirs for ours, theirs in ids)

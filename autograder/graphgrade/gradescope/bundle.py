@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 
 from graphgrade.course import CONFIG_FILE, Course
 from graphgrade.errors import GraphgradeError
-from graphgrade.folders import read_files
+from graphgrade.files import read_files
 from graphgrade.grading.batch import examiner_for
 
 DISTRIBUTION = "graphstep"

@@ -5,13 +5,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from graphgrade.assignment.generate import Assignment
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.failures import failed_check
+from graphgrade.gradebook.records import Record
 from graphgrade.grading.batch import examiner_for, grade_folder
-from graphgrade.records import Record
-from graphgrade.release.generate import Assignment
-from graphgrade.standings import questions_of
 
 
 def run(root: Path, name: str) -> None:
@@ -32,7 +31,7 @@ def results(assignment: Assignment, record: Record) -> dict[str, Any]:
     """Marks wait until they are published, or each resubmission would probe the hidden tests."""
     templates = {template.name: template for template in assignment.notebooks}
     tests = []
-    for question in questions_of(assignment):
+    for question in assignment.questions:
         if question.by_hand:
             continue
         if mark := record.tests.get(question.notebook, {}).get(question.name):

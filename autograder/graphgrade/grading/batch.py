@@ -2,36 +2,36 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from nbgrader.api import Gradebook, SubmittedAssignment
 from nbgrader.utils import temp_attrs
 
+from graphgrade.assignment.generate import generate
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution import Job, Runner
-from graphgrade.grading.lateness import LatePenalties
+from graphgrade.gradebook.database import open_gradebook
+from graphgrade.gradebook.marks import save_penalties
+from graphgrade.gradebook.records import Record, load_records
+from graphgrade.gradebook.standings import Standing, read_standings
 from graphgrade.grading.preparing import Examiner, Work
 from graphgrade.grading.storing import Store
 from graphgrade.grading.trials import model_faults
-from graphgrade.records import Record, load_records, submissions_of
-from graphgrade.release.generate import generate
+from graphgrade.outputs import Outputs
 from graphgrade.settings import read_settings
 
 
 @dataclass(frozen=True)
 class Summary:
-    records: dict[str, Record]
-    """Every student asked for, whether graded in this run or an earlier one."""
+    standings: dict[str, Standing]
+    """Every submission asked for, whether graded in this run or an earlier one."""
     graded: set[str]
-    scores: dict[str, float]
-    """Totals so far, less late penalties."""
-    max_score: float
+    points: float
+    notes: list[str]
 
     @property
-    def needing_attention(self) -> list[Record]:
-        return [record for record in self.records.values() if record.attention]
+    def held(self) -> list[str]:
+        return [student for student, standing in self.standings.items() if standing.is_held]
 
 
 def examiner_for(course: Course, assignment: str, **overrides: object) -> Examiner:
@@ -48,35 +48,45 @@ def grade(
 ) -> Summary:
     """Grade the students whose ids match `patterns`, unless nothing has changed for them."""
     course, name = examiner.course, examiner.assignment.name
-    students = _select(course, name, patterns)
-    with course.lock(), course.gradebook() as gradebook:
-        records = load_records(gradebook, name)
-        strangers = _strangers(gradebook, examiner, students)
+    outputs = Outputs(course)
+    with course.lock(), open_gradebook(course) as gradebook:
+        standings = read_standings(course, gradebook, examiner.assignment)
+        if not standings.submissions:
+            folder = course.relative(course.submitted(name, "<student>"))
+            raise GraphgradeError(f"There is nothing to grade: no folder {folder} exists.")
+        filed_as = {s.name: s.submission for s in standings.students if s.submission}
+        filed_as |= {student: student for student in standings.submissions}
+        students = sorted({filed_as[s] for s in course.select(filed_as, name, *patterns)})
+        enrolled = {student.id for student in gradebook.students}
+        strangers = set() if examiner.converter.create_student else set(students) - enrolled
+        present = set(course.students(name)) - strangers
         waiting = [
             student
             for student in students
-            if student not in strangers
-            and (force or _needs_grading(examiner, records.get(student)))
+            if student in present
+            and (force or _needs_grading(examiner, standings.submissions[student]))
         ]
         if waiting:
+            outputs.refuse_inputs(course.autograded(name, waiting[0]))
+            records = load_records(gradebook, name)
             progress(0, len(waiting))
             with examiner.open_runner() as runner:
                 _check_the_tests(examiner, runner)
-                store = Store(gradebook, examiner)
+                store = Store(gradebook, examiner, outputs)
                 for done, work in enumerate(_graded(examiner, runner, waiting), 1):
                     store.save(work, records.get(work.record.student))
                     _call_hook(
                         examiner, work.record.student, examiner.converter.run_post_convert_hook
                     )
                     progress(done, len(waiting))
-        LatePenalties(course).refresh(gradebook, name, set(students) - set(waiting))
-        records = load_records(gradebook, name) | strangers
-        return Summary(
-            records={student: records[student] for student in students},
-            graded=set(waiting),
-            scores=_scores(gradebook, name),
-            max_score=examiner.assignment.points,
-        )
+            standings = read_standings(course, gradebook, examiner.assignment)
+        current = {s: each.penalties for s, each in standings.submissions.items() if each.record}
+        save_penalties(gradebook, name, current)
+    for student in strangers:
+        reason = "not graded: not in the gradebook, and Autograde.create_student is off"
+        standings.submissions[student].reasons = [reason]
+    asked = {student: standings.submissions[student] for student in students}
+    return Summary(asked, set(waiting), standings.points, outputs.notes)
 
 
 def grade_folder(examiner: Examiner, folder: Path) -> Record:
@@ -89,34 +99,12 @@ def grade_folder(examiner: Examiner, folder: Path) -> Record:
     return work.record
 
 
-def _select(course: Course, assignment: str, patterns: Iterable[str]) -> list[str]:
-    everyone = course.students(assignment)
-    if not everyone:
-        folder = course.relative(course.submitted(assignment, "<student>"))
-        raise GraphgradeError(f"There is nothing to grade: no folder {folder} exists.")
-    chosen = set()
-    for pattern in list(patterns) or [course.directory.student_id]:
-        matching = {s for s in everyone if s == pattern or fnmatchcase(s, pattern)}
-        if not matching:
-            raise GraphgradeError(f"No student called {pattern!r} has submitted {assignment}.")
-        chosen |= matching
-    return sorted(chosen - set(course.directory.student_id_exclude.split(",")))
-
-
-def _strangers(gradebook: Gradebook, examiner: Examiner, students: list[str]) -> dict[str, Record]:
-    if examiner.converter.create_student:
-        return {}
-    problem = "not graded: not in the gradebook, and Autograde.create_student is off"
-    unknown = set(students) - {student.id for student in gradebook.students}
-    return {student: Record(student, problems=[problem]) for student in unknown}
-
-
-def _needs_grading(examiner: Examiner, record: Record | None) -> bool:
-    if record is None or record.retry:
-        return True
-    folder = examiner.course.autograded(examiner.assignment.name, record.student)
-    intact = all((folder / f"{name}.ipynb").is_file() for name in record.tests)
-    return not (intact and examiner.is_current(record))
+def _needs_grading(examiner: Examiner, standing: Standing) -> bool:
+    if standing.record is None:
+        return standing.is_waiting
+    folder = examiner.course.autograded(examiner.assignment.name, standing.submission)
+    intact = all((folder / f"{name}.ipynb").is_file() for name in standing.record.tests)
+    return standing.record.retry or not intact
 
 
 def _check_the_tests(examiner: Examiner, runner: Runner) -> None:
@@ -169,14 +157,3 @@ def _call_hook(examiner: Examiner, student: str, run_hook: Callable[[], None]) -
         converter.notebooks = sorted(map(str, folder.glob("*.ipynb")))
         with temp_attrs(converter.coursedir, assignment_id=name, student_id=student):
             run_hook()
-
-
-def _scores(gradebook: Gradebook, assignment: str) -> dict[str, float]:
-    rows = gradebook.db.execute(
-        submissions_of(assignment).with_only_columns(
-            SubmittedAssignment.student_id,
-            SubmittedAssignment.score,
-            SubmittedAssignment.late_submission_penalty,
-        )
-    )
-    return {student: max(0, score - penalty) for student, score, penalty in rows}

@@ -7,17 +7,16 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from nbformat import NotebookNode
-from nbgrader.converters import Autograde
 
-from graphgrade.course import QUIET, Course
+from graphgrade.assignment.generate import Assignment, autograde
+from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution import Job, Outcome, Runner
-from graphgrade.folders import digest
-from graphgrade.grading.submission import TIMESTAMP, Submission, read_submission
-from graphgrade.records import Record, TestMark
-from graphgrade.release.generate import Assignment
+from graphgrade.files import TIMESTAMP, digest
+from graphgrade.gradebook.records import Record, TestMark, tests_digest
 from graphgrade.repair import Template, locate, read_notebook, repair
 from graphgrade.repair.locating import is_notebook
+from graphgrade.repair.submission import Submission, read_submission
 from graphgrade.repair.template import grade_id
 from graphgrade.repair.text import tidy
 from graphgrade.settings import Graphgrade, limits, open_runner
@@ -33,7 +32,7 @@ class Work:
     """What its autograded folder will hold."""
     jobs: dict[str, Job] = field(default_factory=dict)
     """The notebooks that have not come back yet, by name."""
-    unanswered: dict[str, set[str]] = field(default_factory=dict)
+    no_response: dict[str, set[str]] = field(default_factory=dict)
 
     def receive(self, outcome: Outcome) -> None:
         name = next(name for name, job in self.jobs.items() if job.key == outcome.key)
@@ -63,29 +62,13 @@ class Examiner:
         self.assignment = assignment
         self.settings = settings
         self.limits = limits(settings)
-        self.converter = Autograde(coursedir=course.directory, config=course.config, log=QUIET)
-        editable = self.converter.exclude_overwriting.get(assignment.name, [])
-        self.editable = {PurePosixPath(name).as_posix() for name in editable}
-        self.fixed_files = {
-            n: data for n, data in assignment.files.items() if n not in self.editable
-        }
+        self.converter = autograde(course)
+        self.tests_digest = tests_digest(assignment, settings)
 
     @property
     def has_model_solution(self) -> bool:
         """A file for students to fill in is released as it is, so the source has only its stub."""
-        return not self.editable
-
-    @cached_property
-    def tests_digest(self) -> str:
-        """Changes with whatever can change a mark, and not with prose or model answers."""
-        cells = [
-            (template.name, slot.cell.source, slot.cell.metadata.get("tags"), _points(slot.cell))
-            for template in self.assignment.notebooks
-            for slot in template.slots
-            if slot.grade_id or slot.cell.cell_type == "code"
-        ]
-        rules = [self.limits, self.settings.readable, self.settings.environment]
-        return digest(self.fixed_files, repr(cells), repr(rules))
+        return not self.assignment.editable
 
     @cached_property
     def other_notebooks(self) -> list[Template]:
@@ -104,23 +87,18 @@ class Examiner:
             self.course, self.settings, self.assignment.name, self.assignment.notebooks
         )
 
-    def is_current(self, record: Record | None) -> bool:
-        """Whether a record is for the files and the tests that are there now."""
-        if record is None or record.tests_digest != self.tests_digest:
-            return False
-        folder = self.course.submitted(self.assignment.name, record.student)
-        return record.files_digest == read_submission(folder, self.course.directory).digest()
-
     def trial(self, template: Template, notebook: NotebookNode) -> Job:
         """A job that grades one of the instructor's own notebooks as a student's would be."""
         repaired = repair(notebook, template).notebook
         key = f"{self.assignment.name}/{template.name}.ipynb"
-        editable = {n: data for n, data in self.assignment.files.items() if n in self.editable}
+        given = self.assignment
+        editable = {n: data for n, data in given.files.items() if n in given.editable}
         return self._job(key, template, repaired, editable)
 
     def prepare(self, student: str, folder: Path) -> Work:
         submission = read_submission(folder, self.course.directory)
-        located = locate(submission.files, self.assignment.notebooks, self.other_notebooks)
+        theirs = self.assignment.without_handout(submission.files)
+        located = locate(theirs, self.assignment.notebooks, self.other_notebooks)
         record = Record(
             student,
             files_digest=submission.digest(),
@@ -128,7 +106,8 @@ class Examiner:
             notes=submission.notes + located.notes,
             problems=submission.problems + located.problems,
         )
-        work = Work(record, submission, files=dict(self.fixed_files))
+        work = Work(record, submission, files=dict(self.assignment.fixed_files))
+        answered = 0
         for template in self.assignment.notebooks:
             name = template.name
             if name not in located.found:
@@ -138,10 +117,12 @@ class Examiner:
             repaired = repair(notebook, template)
             record.notes += [f"{name}: {note}" for note in repaired.notes]
             record.answers[name] = answer_digests(repaired.notebook, template)
-            work.unanswered[name] = repaired.unanswered
+            work.no_response[name] = repaired.no_response
+            answered += sum(slot.is_answer for slot in template.slots) - len(repaired.unanswered)
             files = self._student_files(submission.files, beside=path)
             work.files |= _without_clashes(files, work.files)
             work.jobs[name] = self._job(f"{student}/{name}", template, repaired.notebook, files)
+        record.blank = not answered and any(work.no_response.values())
         if TIMESTAMP in submission.files:
             work.files[TIMESTAMP] = submission.files[TIMESTAMP]
         return work
@@ -149,7 +130,7 @@ class Examiner:
     def _job(
         self, key: str, template: Template, notebook: NotebookNode, files: dict[str, bytes]
     ) -> Job:
-        return Job(key, notebook, template.solved, self.fixed_files, files, self.limits)
+        return Job(key, notebook, template.solved, self.assignment.fixed_files, files, self.limits)
 
     def _student_files(self, files: Mapping[str, bytes], beside: str) -> dict[str, bytes]:
         """The student's other files, as their notebook saw them from its own folder."""
@@ -161,7 +142,7 @@ class Examiner:
             for name, data in (near | _without_clashes(far, near)).items()
             if not any(map(is_notebook, name.split("/"))) and not name.startswith(TIMESTAMP)
         }
-        return _without_clashes(usable, self.fixed_files)
+        return _without_clashes(usable, self.assignment.fixed_files)
 
 
 def answer_digests(repaired: NotebookNode, template: Template) -> dict[str, str]:
@@ -187,10 +168,6 @@ def answer_digests(repaired: NotebookNode, template: Template) -> dict[str, str]
             if slot.is_manual and not own:
                 written.append(slot.grade_id)  # If answered at all, then in some other cell.
     return digests | dict.fromkeys(written, everything)
-
-
-def _points(cell: NotebookNode) -> object:
-    return grade_id(cell), cell.metadata.get("nbgrader", {}).get("points")
 
 
 def _without_clashes(files: Mapping[str, bytes], taken: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -4,27 +4,26 @@ from nbgrader import api
 from sqlalchemy import select
 from sqlalchemy.orm import selectinload
 
-from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
-from graphgrade.folders import replace_folder
-from graphgrade.grading.lateness import LatePenalties
+from graphgrade.gradebook.accepting import let_stand
+from graphgrade.gradebook.records import Record, save_record
+from graphgrade.gradebook.register import Layout, add_missing_rows, register
 from graphgrade.grading.preparing import Examiner, Work, answer_digests
-from graphgrade.records import Record, load_records, save_record
-from graphgrade.release.register import Layout, add_missing_rows, register
+from graphgrade.outputs import Outputs
 from graphgrade.repair import read_notebook, repair
 
 
 class Store:
     """Saves with one commit a submission, where nbgrader's `SaveAutoGrades` makes one a cell."""
 
-    def __init__(self, gradebook: api.Gradebook, examiner: Examiner) -> None:
+    def __init__(self, gradebook: api.Gradebook, examiner: Examiner, outputs: Outputs) -> None:
         self.gradebook = gradebook
         self.examiner = examiner
         self.name = examiner.assignment.name
         self.layouts = register(gradebook, examiner.assignment)
         gradebook.db.commit()
         self.assignment_id = gradebook.find_assignment(self.name).id
-        self.penalties = LatePenalties(examiner.course)
+        self.outputs = outputs
 
     def save(self, work: Work, previous: Record | None) -> None:
         """Killed before its commit, this leaves the old record, and the next run grades again."""
@@ -44,11 +43,10 @@ class Store:
         record.answers = earlier | record.answers
         self.gradebook.db.flush()
         if record.problems and set(record.problems) <= set(record.accepted):
-            _let_stand(submission, record)
-            self.gradebook.db.flush()
-        self.penalties.assign(self.gradebook, submission)
+            let_stand(submission, record)
         save_record(self.gradebook, submission, record)
-        replace_folder(self.examiner.course.autograded(self.name, record.student), work.files)
+        folder = self.examiner.course.autograded(self.name, record.student)
+        self.outputs.write_folder(folder, work.files)
         self.examiner.converter.set_permissions(self.name, record.student)
         self.gradebook.db.commit()
 
@@ -89,46 +87,15 @@ def _enter_marks(
 ) -> None:
     tests = work.record.tests.get(layout.name, {})
     answers = work.record.answers.get(layout.name)
-    blank = work.unanswered[layout.name] if answers is not None else set()
+    blank = work.no_response[layout.name] if answers is not None else set()
     for grade in notebook.grades:
         name = layout.grades[grade.cell_id]
+        # A mark that overrode a faulty test may not be wanted over the corrected one.
+        retested = name in tests and tests[name].score not in (grade.auto_score, grade.manual_score)
         grade.auto_score = tests[name].score if name in tests else 0 if name in blank else None
         if grade.manual_score is None:
             grade.needs_manual_grade = grade.auto_score is None
-        elif answers is not None and answers[name] != earlier.get(name):
+        elif retested or answers is not None and answers[name] != earlier.get(name):
             grade.needs_manual_grade = True
     for comment in notebook.comments:
         comment.auto_comment = "No response." if layout.comments[comment.cell_id] in blank else None
-
-
-def accept(course: Course, assignment: str, students: list[str]) -> dict[str, list[str]]:
-    """Let the students' marks stand as they are. Returns what had needed attention."""
-    course.require(assignment)
-    with course.lock(), course.gradebook() as gradebook:
-        records = load_records(gradebook, assignment)
-        if unknown := [student for student in students if student not in records]:
-            raise GraphgradeError(f"{unknown[0]!r} has no graded submission for {assignment}.")
-        cleared = {student: records[student].attention for student in students}
-        for student in cleared:
-            submission = gradebook.find_submission(assignment, student)
-            _let_stand(submission, records[student])
-            for notebook in submission.notebooks:
-                for grade in notebook.grades:
-                    if grade.manual_score is not None:
-                        grade.needs_manual_grade = False
-            save_record(gradebook, submission, records[student])
-        gradebook.db.commit()
-    return cleared
-
-
-def _let_stand(submission: api.SubmittedAssignment, record: Record) -> None:
-    """As in nbgrader, a notebook that was never handed in counts 0."""
-    if not record.problems:
-        return
-    for notebook in submission.notebooks:
-        notebook.flagged = False
-        for grade in notebook.grades:
-            if grade.manual_score is None and notebook.name in record.ungraded:
-                grade.auto_score, grade.needs_manual_grade = 0, False
-    record.accepted = sorted({*record.accepted, *record.problems})
-    record.problems, record.retry = [], False

@@ -1,6 +1,7 @@
 """Tries an assignment's tests on its model solution and on a blank notebook."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from graphgrade.execution import Outcome, Runner
 from graphgrade.grading.preparing import Examiner
@@ -30,11 +31,16 @@ def blank_faults(examiner: Examiner, runner: Runner) -> Iterator[str]:
         if outcome.error:
             yield f"{outcome.key}: the blank notebook could not be run: {outcome.error}"
         for name, test in outcome.tests.items():
-            if test.score:
+            if test.score and not any(fnmatchcase(name, p) for p in examiner.settings.free_points):
                 yield (
                     f"{outcome.key}, cell {name}: a blank notebook earns {test.score:g} of "
-                    f"{test.max_score:g}"
+                    f"{test.max_score:g}. If that is meant, list it in c.Graphgrade.free_points."
                 )
+
+
+def release_faults(examiner: Examiner) -> list[str]:
+    with examiner.open_runner() as runner:
+        return [*model_faults(examiner, runner), *blank_faults(examiner, runner)]
 
 
 def _run(examiner: Examiner, runner: Runner, form: str) -> list[Outcome]:

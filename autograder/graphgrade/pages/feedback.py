@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from graphgrade.assignment.generate import Question
 from graphgrade.course import Course
 from graphgrade.failures import Check, failed_check
-from graphgrade.grading.submission import RECEIPT, read_receipt, read_submission
+from graphgrade.files import RECEIPT
+from graphgrade.gradebook.standings import Standing, Standings
+from graphgrade.outputs import ANYTHING, Outputs
 from graphgrade.pages.markup import TEMPLATES
 from graphgrade.pages.notebook import saved_outputs, visible_cells
-from graphgrade.standings import Question, Standing, Standings
+from graphgrade.repair.submission import read_receipt, read_submission
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,12 @@ def results(standings: Standings, student: Standing) -> Iterator[Result]:
 
 def render_feedback(course: Course, standings: Standings, student: Standing) -> str:
     assignment = standings.assignment
-    folder = course.submitted(assignment.name, student.person.id)
+    folder = course.submitted(assignment.name, student.submission)
     theirs = read_submission(folder, course.directory).files
     saved, files = saved_outputs(theirs), {**theirs, **assignment.files}
     notebooks = {}
     for template in assignment.notebooks:
-        graded = course.autograded(assignment.name, student.person.id) / f"{template.name}.ipynb"
+        graded = course.autograded(assignment.name, student.submission) / f"{template.name}.ipynb"
         if graded.exists():
             notebooks[template.name] = list(visible_cells(graded, template, saved, files))
     page = TEMPLATES.get_template("feedback.html").render(
@@ -62,21 +65,37 @@ def render_feedback(course: Course, standings: Standings, student: Standing) -> 
     return page.encode(errors="replace").decode()  # JSON can hold half of an emoji.
 
 
-def write_feedback(course: Course, standings: Standings, student: Standing) -> Path | None:
-    """Write a student's page. One who is not graded gets none, and loses an outdated one."""
-    assignment = standings.assignment
-    folder = course.feedback(assignment.name, student.person.id)
-    for name in (assignment.name, *(template.name for template in assignment.notebooks)):
-        (folder / f"{name}.html").unlink(missing_ok=True)
-    if student.record is None:
+def exchange_name(course: Course, standings: Standings, student: Standing) -> str | None:
+    """The exchange delivers only a page that is named after a notebook as the student named it."""
+    folder = course.submitted(standings.assignment.name, student.name)
+    names = sorted(path.stem for path in folder.glob("[!.]*.ipynb"))
+    if not names or len(read_receipt(folder)) < len(RECEIPT):
         return None
-    folder.mkdir(parents=True, exist_ok=True)
-    receipt = read_receipt(course.submitted(assignment.name, student.person.id))
-    page = folder / f"{assignment.name}.html"
-    if len(receipt) == len(RECEIPT):
-        # The exchange delivers only pages that are named after a notebook.
-        page = folder / f"{assignment.notebooks[0].name}.html"
-        for name, content in receipt.items():
-            (folder / name).write_bytes(content)
-    page.write_text(render_feedback(course, standings, student), encoding="utf-8")
-    return page
+    first = standings.assignment.notebooks[0].name
+    return f"{first if first in names else names[0]}.html"
+
+
+def write_feedback(
+    course: Course,
+    standings: Standings,
+    student: Standing,
+    outputs: Outputs,
+    *,
+    like_nbgrader: bool = False,
+) -> Path:
+    """Write a graded student's page. nbgrader's commands name it after the first notebook."""
+    assignment = standings.assignment
+    folder = course.feedback(assignment.name, student.name)
+    name = f"{assignment.notebooks[0].name if like_nbgrader else assignment.name}.html"
+    files = {}
+    if deliverable := exchange_name(course, standings, student):
+        name, files = deliverable, read_receipt(course.submitted(assignment.name, student.name))
+    files[name] = render_feedback(course, standings, student).encode()
+    outputs.write({folder / file: data for file, data in files.items()}, ANYTHING)
+    # An earlier page under another name would go out too, and nbgrader's shows the hidden tests.
+    usual = {assignment.name, *(template.name for template in assignment.notebooks)}
+    for page in folder.glob("*.html"):
+        if page.name != name and (page.stem in usual or outputs.is_ours(page)):
+            outputs.make_room(page, None, ANYTHING)
+            page.unlink()
+    return folder / name

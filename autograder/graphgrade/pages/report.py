@@ -4,9 +4,10 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from graphgrade.assignment.generate import Question
+from graphgrade.gradebook.standings import Standings, Status
 from graphgrade.pages.feedback import Result, results
 from graphgrade.pages.markup import TEMPLATES
-from graphgrade.standings import Question, Standings, Status
 
 BINS = 10
 COMMONEST = 12

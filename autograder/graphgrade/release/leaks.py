@@ -19,13 +19,16 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 from traitlets.config import Config
 
+from graphgrade.assignment.generate import Assignment, read_source, source_notebooks
 from graphgrade.course import Course
-from graphgrade.release.generate import Assignment, read_source, source_notebooks
 from graphgrade.repair import Template
 from graphgrade.repair.template import grade_id
 
 TELLING_NAME = re.compile(r"(?<![a-z])(solutions?|solns?|sols?|solved|answers?|hidden)(?![a-z])")
 COPY_NAME = re.compile(r"-Copy\d+$| copy( \d+)?$| - Copy$| \(\d+\)$")
+PICTURE = re.compile(r"\.(png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
+FIGURE_NAME = re.compile(r"plot|fig|graph|diagram|chart", re.IGNORECASE)
+"""A figure of a solution is usually the target to match, where a scan is the answer itself."""
 SECRET_LENGTH = 12
 """Characters of an answer, without spaces, below which a file may share them by chance."""
 
@@ -61,8 +64,9 @@ def _regions(config: Config) -> list[_Region]:
         _Region(
             scheme.begin_mark_scheme_delimeter,
             scheme.end_mark_scheme_delimeter,
-            utils.is_task,
-            "a task",
+            # In an answer, nbgrader clears it along with the solution, or else refuses it.
+            lambda cell: utils.is_task(cell) or utils.is_solution(cell),
+            "a task or an answer",
             scheme.enforce_metadata,
         ),
     ]
@@ -135,6 +139,14 @@ def stray_files(course: Course, assignment: Assignment, allowed: list[str]) -> I
     secrets = dict(pair for template in assignment.notebooks for pair in _secrets(template))
     markers = [region.begin for region in _regions(course.config)]
     notebooks = {f"{template.name}.ipynb": template for template in assignment.notebooks}
+
+    def mentioned(name: str, form: str) -> bool:
+        cells = (
+            cell for template in assignment.notebooks for cell in getattr(template, form).cells
+        )
+        shown = [c.source for c in cells if form != "solved" or c.cell_type == "markdown"]
+        return any(spelling in text for text in shown for spelling in (name, quote(name)))
+
     for name in [*assignment.files, *notebooks]:
         if any(fnmatch(name, pattern) for pattern in allowed):
             continue
@@ -145,7 +157,11 @@ def stray_files(course: Course, assignment: Assignment, allowed: list[str]) -> I
         else:
             text = "\n".join(cell.source for cell in notebooks[name].released.cells)
         stem = PurePosixPath(name).stem
-        if TELLING_NAME.search(name.lower()):
+        is_figure = bool(PICTURE.search(name))
+        is_used = is_figure and (mentioned(name, "released") or FIGURE_NAME.search(name))
+        if is_figure and mentioned(name, "solved") and not mentioned(name, "released"):
+            reason = "only a model answer shows it"
+        elif TELLING_NAME.search(name.lower()) and not is_used:
             reason = "its name suggests that it holds solutions"
         elif ".ipynb" in name and (name not in notebooks or COPY_NAME.search(stem)):
             reason = "it looks like a spare copy of a notebook"

@@ -10,15 +10,20 @@ from nbformat import NotebookNode
 from rapidfuzz import fuzz
 
 from graphgrade.errors import GraphgradeError
-from graphgrade.repair.matching import match_cells
 from graphgrade.repair.reading import read_notebook
 from graphgrade.repair.template import Slot, Template, grade_id
 from graphgrade.repair.text import defined_names, tidy
+from graphgrade.repair.unread import Copy, unread_work
 
 # Shares of the instructor's cells found in a notebook.
 CERTAIN = 0.8  # It is this notebook, even if the course has one that is closer still.
 LIKELY = 0.6  # It is this notebook, under any name.
 PLAUSIBLE = 0.25  # It is, provided that an answer or a test is among the cells found.
+
+NOTEBOOK_START = re.compile(
+    rb'\W{0,3}\s*\{\s*"(cells|nbformat|metadata)".{0,20000}?"cell_type"', re.S
+)
+UNRELATED = "is not a notebook of this assignment"
 
 
 @dataclass
@@ -38,36 +43,56 @@ def is_notebook(path: str) -> bool:
 def locate(
     files: Mapping[str, bytes], templates: Sequence[Template], others: Sequence[Template] = ()
 ) -> Located:
-    """Choose a file for each template. `others` are the course's other notebooks."""
+    """Choose a file for each template, and name every other file that could be the work.
+
+    `others` are the course's other notebooks.
+    """
     located = Located()
-    candidates: dict[str, list[_Candidate]] = defaultdict(list)
-    unreadable, foreign = {}, {}
-    for path in sorted(filter(is_notebook, files)):
+    files = {path: files[path] for path in sorted(files) if not _is_clutter(path)}
+    copies: dict[str, list[Copy]] = defaultdict(list)
+    rest, code, remarks = dict(files), {}, {}
+    for path, data in files.items():
+        if not is_notebook(path) and not NOTEBOOK_START.match(data):
+            continue
         try:
-            candidate = _Candidate(path, read_notebook(files[path]))
+            candidate = _Candidate(path, read_notebook(data))
         except GraphgradeError as error:
-            unreadable[path] = f"{path} cannot be read: {error}"
+            remarks[path] = f"{path} cannot be read: {error}"
+            # A broken notebook may be a later attempt than the one that is graded.
+            if _is_broken_work(path, data, templates):
+                located.problems.append(remarks.pop(path))
+                del rest[path]
             continue
         template = max(templates, key=candidate.fit)
         if objection := candidate.objection(template, others):
-            foreign[path] = f"{path} {objection}"
+            remarks[path] = f"{path} {objection}"
+            cells = candidate.notebook.cells if objection == UNRELATED else []
+            code[path] = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
         else:
-            candidates[template.name].append(candidate)
+            copies[template.name].append(Copy(path, candidate.notebook, template))
+            del rest[path]
 
-    for template in templates:
-        if rivals := candidates[template.name]:
-            chosen = _choose(rivals, template, located.notes)
-            located.found[template.name] = (chosen.path, chosen.notebook)
-        elif template.has_marks:
-            located.problems.append(f"{template.name} is not graded: no usable notebook was found")
-
-    incomplete = bool(located.problems)
-    for path, message in (unreadable | foreign).items():
-        # A broken file with the right name may be a later attempt than the one that was graded.
-        broken = path in unreadable and path.lower().endswith((".ipynb", ".txt", ".json"))
-        doubtful = broken and any(_named_after(path, template) for template in templates)
-        (located.problems if incomplete or doubtful else located.notes).append(message)
+    graded = [_choose(copies[t.name], located) for t in templates if copies[t.name]]
+    located.found = {copy.template.name: (copy.path, copy.notebook) for copy in graded}
+    missing = [t.name for t in templates if t.has_marks and not copies[t.name]]
+    located.problems[:0] = [f"{n} is not graded: no usable notebook was found" for n in missing]
+    (located.problems if missing else located.notes).extend(remarks.values())
+    located.problems += unread_work([c for c in graded if c.template.has_marks], rest, code)
     return located
+
+
+def _is_clutter(path: str) -> bool:
+    """What editors and Windows leave behind: hidden files and folders, backups and labels."""
+    is_hidden = any(part[0] == "." for part in PurePosixPath(path).parts)
+    return is_hidden or path.endswith(("~", "Zone.Identifier", "desktop.ini"))
+
+
+def _is_broken_work(path: str, data: bytes, templates: Sequence[Template]) -> bool:
+    name = path.lower()
+    if NOTEBOOK_START.match(data) or name.endswith(".ipynb") and data.strip():
+        return True
+    is_named = any(_named_after(path, template) for template in templates)
+    return is_named and name.endswith((".ipynb", ".txt", ".json"))
 
 
 class _Candidate:
@@ -113,31 +138,34 @@ class _Candidate:
             emptied = self.texts <= {text for slot in template.slots for text in slot.texts}
             if has_work or has_ids or emptied:
                 return None
-        return "is not a notebook of this assignment"
-
-    def answers(self, template: Template) -> int:
-        return sum(
-            any(not template.slots[index].unanswered(self.notebook.cells[p]) for p in found)
-            for index, found in match_cells(self.notebook.cells, template).items()
-            if template.slots[index].is_answer
-        )
+        return UNRELATED
 
 
 def _named_after(path: str, template: Template) -> bool:
     return template.name.casefold() in PurePosixPath(path).name.casefold()
 
 
-def _choose(candidates: list[_Candidate], template: Template, notes: list[str]) -> _Candidate:
-    """The one with the most answers; then the one with the right name; then the highest number."""
-    expected = f"{template.name}.ipynb"
+def _choose(copies: list[Copy], located: Located) -> Copy:
+    """The one with the most answers; then the one with the right name; then the highest number.
 
-    def rank(candidate: _Candidate) -> tuple[int, bool, list[int]]:
-        numbers = [int(number) for number in re.findall(r"\d+", candidate.path)]
-        return candidate.answers(template), candidate.path == expected, numbers
+    File dates do not tell which is the latest work, since opening a notebook can save it.
+    """
+    name = copies[0].template.name
 
-    chosen = max(candidates, key=rank) if len(candidates) > 1 else candidates[0]
-    if passed_over := [c.path for c in candidates if c is not chosen]:
-        notes.append(f"graded {chosen.path} as {template.name}, not {', '.join(passed_over)}")
-    elif chosen.path != expected:
-        notes.append(f"graded {chosen.path} as {template.name}")
+    def rank(copy: Copy) -> tuple[int, bool, bool, list[int]]:
+        numbers = [int(number) for number in re.findall(r"\d+", copy.path)]
+        return copy.answered, bool(copy.work), copy.path == f"{name}.ipynb", numbers
+
+    chosen = max(copies, key=rank) if len(copies) > 1 else copies[0]
+    if passed_over := [copy for copy in copies if copy is not chosen]:
+        paths = ", ".join(copy.path for copy in passed_over)
+        located.notes.append(f"graded {chosen.path} as {name}, not {paths}")
+    elif chosen.path != f"{name}.ipynb":
+        located.notes.append(f"graded {chosen.path} as {name}")
+    located.problems += [
+        f"{copy.path} is not graded, but holds other work than {chosen.path}: "
+        "keep only the one that should count"
+        for copy in passed_over
+        if chosen.template.has_marks and copy.work and copy.work != chosen.work
+    ]
     return chosen

@@ -23,6 +23,8 @@ class Repaired:
     """One line for each kind of repair; empty for an undamaged notebook."""
     unanswered: set[str]
     """The grade ids of the answers that were left blank."""
+    no_response: set[str]
+    """Those of them that the student cannot have written anywhere else, so no marker need look."""
 
 
 def repair(submitted: NotebookNode, template: Template) -> Repaired:
@@ -83,10 +85,12 @@ class _Restorer:
         if len(anchors) < len(matches):
             _keep_dependencies_first(placed)
         placed.sort(key=lambda item: (item.place, item.position))
+        unanswered = self.unanswered(placed)
         return Repaired(
             notebook=self.notebook(placed),
             notes=[f"{what}: {listed(names)}" for what, names in self.repairs.items()],
-            unanswered=self.unanswered(placed),
+            unanswered=unanswered,
+            no_response=unanswered - _maybe_elsewhere(placed),
         )
 
     def sift_copies(self, slot: Slot, found: list[int]) -> list[int]:
@@ -120,6 +124,8 @@ class _Restorer:
             self.note("differs from the instructor's cell, restored", slot)
             if cell.cell_type == "code" and (added := _added_definitions(theirs.source, slot)):
                 placed.append(_Placed(new_cell("code", added, {}), index - 0.5, -1))
+            elif cell.cell_type != "code" and (added := _added_text(theirs.source, slot)):
+                placed.append(_Placed(new_cell("markdown", added, {}), index, position))
         return placed
 
     def replace_missing(self, slot: Slot) -> NotebookNode:
@@ -176,6 +182,33 @@ def _copy(cell: NotebookNode, kind: str, metadata: dict) -> NotebookNode:
     if kind != "code" and "attachments" in cell:
         copy.attachments = from_dict(cell.attachments)
     return copy
+
+
+def _maybe_elsewhere(placed: list[_Placed]) -> set[str]:
+    """The written answers that may stand in some other cell.
+
+    Text of the student's own counts anywhere. Code and edited cells count between the answers on
+    either side, as students try things out, and instructors reword, all over a notebook.
+    """
+    anywhere = any(item.is_own and item.cell.cell_type != "code" for item in placed)
+    bounds = [-1, *(i for i, p in enumerate(placed) if p.slot and p.slot.is_answer), len(placed)]
+    found = set()
+    for before, index, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
+        slot, between = placed[index].slot, placed[before + 1 : after]
+        nearby = any(item.is_own or item.is_edited_question for item in between)
+        pictured = bool(placed[index].cell.get("attachments"))
+        in_text = anywhere and placed[index].cell.cell_type != "code"
+        if slot and slot.grade_id and slot.is_manual and (in_text or nearby or pictured):
+            found.add(slot.grade_id)
+    return found
+
+
+def _added_text(source: str, slot: Slot) -> str:
+    """The lines that a student typed into a read-only question, as some editors allow."""
+    original = tidy(slot.cell.source)
+    if len(tidy(source)) <= min(map(len, slot.texts)):
+        return ""
+    return "\n".join(line for line in tidy(source).split("\n") if line not in original)
 
 
 def _keep_dependencies_first(placed: list[_Placed]) -> None:

@@ -1,9 +1,9 @@
 import stat
 import zipfile
-from datetime import datetime
 
 import pytest
 
+from graphgrade.gradebook.database import open_gradebook
 from tests.graphgrade.downloads import download, packed
 from tests.graphgrade.helpers import graphgrade, snapshot, tiny_course
 
@@ -62,7 +62,7 @@ def test_canvas_download(course):
     assert "Late (2):\n  anon-x7Kq2\n  학생-102" in said
     assert "later upload (1):\n  onestudent_101_5001_hw1.ipynb" in said
     assert "(use --student) (1):\n  stray.ipynb" in said
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         assert gradebook.find_student("학생-102").lms_user_id == "102"
 
 
@@ -170,13 +170,13 @@ def test_a_timestamp_in_the_instructors_own_folders_is_kept(course, tmp_path, in
     assert submitted(course) == {name.replace("ps1/", ""): text for name, text in files.items()}
 
 
-def test_lateness_is_stamped_after_the_due_date_and_cannot_be_forged(course):
-    with course.gradebook() as gradebook:
-        gradebook.add_assignment("ps1", duedate=datetime(2030, 1, 1))
-    forged = packed({"hw1.ipynb": "work", "timestamp.txt": "2001-01-01"})
-    collect(course, {"one_LATE_101_1_ps1.zip": forged, "two_102_2_ps1.zip": forged})
-    stamps = {path: text for path, text in submitted(course).items() if "timestamp" in path}
-    assert stamps == {"one-101/timestamp.txt": "2030-01-01 00:00:01 UTC"}
+def test_an_upload_cannot_bring_its_own_receipt(course):
+    forged = packed(
+        {"hw1.ipynb": "work", "timestamp.txt": "2001-01-01", "submission_secret.txt": ""}
+    )
+    said = collect(course, {"one_LATE_101_1_ps1.zip": forged, "two_102_2_ps1.zip": forged})
+    assert set(submitted(course)) == {"one-101/hw1.ipynb", "two-102/hw1.ipynb"}
+    assert "Late (1):\n  one-101" in said
 
 
 def test_moodles_lateness_follows_the_latest_worksheet(course, tmp_path):
@@ -246,7 +246,7 @@ def test_a_roster_gives_ids_and_shows_who_is_missing(course, tmp_path):
 
 def test_formgrader_gets_names_that_are_not_html(course):
     collect(course, {"<img src=x> Test_31_assignsubmission_file/hw1.ipynb": "1"})
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         assert [(s.first_name, s.last_name) for s in gradebook.students] == [("img src=x", "Test")]
 
 

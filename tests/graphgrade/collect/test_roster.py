@@ -2,15 +2,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphgrade.collect.roster import Person, folder_name, match, read_roster
+from graphgrade.collect.roster import read_roster
 from graphgrade.errors import GraphgradeError
+from graphgrade.gradebook.people import Person, folder_name, match
 
 CLASS = [Person("007", "Zoë Smith, Jr.", "a@example.org"), Person("NA", "Student Two")]
 
 
-def roster(tmp_path, text, encoding="utf-8"):
+def read(tmp_path, text, encoding="utf-8"):
     (tmp_path / "roster.csv").write_bytes(text.encode(encoding))
     return read_roster(tmp_path / "roster.csv")
+
+
+def roster(*file):
+    return [row.person for row in read(*file).rows]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -35,6 +40,7 @@ def test_a_canvas_gradebook_is_a_roster(tmp_path):
         '"Student, Test",999,,abcdef,A,\n'
     )
     assert roster(tmp_path, text) == [Person("s1", "One, Student", canvas_id="101")]
+    assert read(tmp_path, text).points == {"Colab 1 (4321)": 20}
 
 
 def test_a_moodle_worksheet_is_a_roster_with_lateness(tmp_path):
@@ -44,9 +50,10 @@ def test_a_moodle_worksheet_is_a_roster_with_lateness(tmp_path):
         "Participant 32,Student Two,,No submission - Assignment is overdue by: 3 days,\n"
     )
     assert roster(tmp_path, text) == [
-        Person("", "Student One", "s1@example.org", moodle_id="31", seconds_late=26 * 3600),
+        Person("", "Student One", "s1@example.org", moodle_id="31"),
         Person("", "Student Two", moodle_id="32"),
     ]
+    assert [row.status.seconds_late for row in read(tmp_path, text).rows] == [26 * 3600, 0]
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ from pathlib import Path
 import nbgrader
 from nbgrader import api
 
+from graphgrade.assignment.generate import generate
 from graphgrade.course import Course
-from graphgrade.release.generate import generate
+from graphgrade.gradebook.database import open_gradebook
 from tests.graphgrade import helpers as h
 from tests.graphgrade.helpers import RIGHT
 
@@ -26,7 +27,7 @@ def gradebook_contents(course):
 
     kinds = [api.SourceCell, api.GradeCell, api.TaskCell, api.SolutionCell, api.Notebook]
     kinds += [api.Grade, api.Comment, api.SubmittedNotebook, api.SubmittedAssignment]
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         return {kind.__name__: rows(gradebook, kind) for kind in kinds}
 
 

@@ -9,7 +9,8 @@ import psutil
 import pytest
 
 from graphgrade import execution
-from graphgrade.standings import Status, load_standings
+from graphgrade.gradebook.database import open_gradebook
+from graphgrade.gradebook.standings import Status, load_standings
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
 from tests.graphgrade.helpers import RIGHT, WRONG
@@ -74,7 +75,7 @@ def test_tests_fixed_and_added_regrade_and_keep_manual_marks(course):
     assert pending(course, "ps1") == ["student-01", "student-02"]
     h.graphgrade(course, "grade", "ps1")
     assert h.scores(course) == {"student-01": 15, "student-02": 12}
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         assert gradebook.find_assignment("ps1").max_score == 16
         assert (
             gradebook.find_comment("why", "hw1", "ps1", "student-01").comment == "Give an example."
@@ -131,7 +132,7 @@ def test_late_penalties_follow_due_dates_and_extensions(tmp_path):
     )
     config = "c.AssignLatePenalties.plugin_class = 'hourly_penalty.Hourly'"
     course = h.released_course(tmp_path, config=config)
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         gradebook.add_assignment("ps1", duedate=datetime(2027, 3, 1, 12))
     times = {"early": "11:00:00 UTC", "late": "15:00:00 +0100", "very-late": "23:00:00 UTC"}
     for student, when in times.items():
@@ -139,11 +140,11 @@ def test_late_penalties_follow_due_dates_and_extensions(tmp_path):
 
     def penalties():
         h.graphgrade(course, "grade", "ps1")
-        with course.gradebook() as gradebook:
+        with open_gradebook(course) as gradebook:
             return [gradebook.find_submission("ps1", s).late_submission_penalty for s in times]
 
     assert penalties() == [0, 2, 5]
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         gradebook.find_submission("ps1", "very-late").extension = timedelta(hours=10)
         gradebook.db.commit()
     assert penalties() == [0, 2, 1]

@@ -20,7 +20,7 @@ def test_a_class_is_graded_on_dask_although_a_worker_dies(cluster, tmp_path):
             workers[0].kill()
 
     summary = grade(examiner_for(course, "ps1", scheduler=address), progress=kill_a_worker)
-    assert not summary.needing_attention
+    assert not summary.held
     assert h.scores(course) == expected
     assert "10 graded" in h.graphgrade(course, "grade", "ps1", "--force", "--scheduler", address)
     assert h.scores(course) == expected

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from graphgrade.gradebook.database import open_gradebook
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
 from tests.graphgrade.helpers import RIGHT, WRONG
@@ -106,7 +107,7 @@ def test_every_mark_of_a_mixed_class(graded):
     marks = h.marks(course)
     assert marks["truncated", "hw1", "add-test"] is None
     assert (marks["blank", "hw1", "why"], marks["right", "hw1", "why"]) == (0, None)
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         assert gradebook.find_comment("why", "hw1", "ps1", "blank").comment == "No response."
         assert not gradebook.find_submission("ps1", "blank").needs_manual_grade
         assert gradebook.find_submission_notebook("hw1", "ps1", "truncated").flagged

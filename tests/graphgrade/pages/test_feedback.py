@@ -49,7 +49,7 @@ def course(tmp_path_factory):
     submit(course, "new", answered(course))
 
     said = graphgrade(course, "feedback", "ps1", status=3)
-    assert "3 of 4 students" in said and "No page (1):\n  new: not graded" in said
+    assert "3 of 4 students" in said and "No new page (1):\n  new: not graded" in said
     return course
 
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from graphgrade.assignment.generate import generate
 from graphgrade.errors import GraphgradeError
-from graphgrade.release.generate import generate
 from tests.graphgrade import helpers as h
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from graphgrade.gradebook.database import open_gradebook
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
 
@@ -8,11 +9,13 @@ def test_a_release_fills_the_folder_and_the_gradebook(tmp_path):
     course = h.tiny_course(tmp_path)
     h.tiny_course(tmp_path, assignment="tutorials", tour=h.notebook(h.text_cell("t", "Hello")))
     (course.source("ps1") / "data.csv").write_text("1,2")
-    h.write(course.release("ps1") / "withdrawn.ipynb", h.notebook())
+    withdrawn = h.write(course.source("ps1") / "withdrawn.ipynb", h.notebook())
+    h.graphgrade(course, "release")
+    withdrawn.unlink()
     output = h.graphgrade(course, "release")
     assert "Released release/ps1 (tests: 2, points: 9)" in output
     assert sorted(p.name for p in course.release("ps1").iterdir()) == ["data.csv", "hw1.ipynb"]
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         assert {a.name: a.max_score for a in gradebook.assignments} == {"ps1": 9, "tutorials": 0}
     assert "nothing to grade" in h.graphgrade(course, "grade", "tutorials")
 

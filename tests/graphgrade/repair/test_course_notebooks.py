@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat import v4
 
+from graphgrade.assignment.generate import generate
 from graphgrade.course import Course
-from graphgrade.release.generate import generate
 from graphgrade.repair import locate, repair
 from tests.course.bank import ROOT
 from tests.graphgrade import damage

@@ -3,7 +3,7 @@ from copy import deepcopy
 import pytest
 from nbformat import v4
 
-from graphgrade.release.generate import generate
+from graphgrade.assignment.generate import generate
 from graphgrade.repair import Template, locate
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
@@ -67,7 +67,7 @@ def test_a_broken_attempt_beside_a_readable_one_is_a_problem(templates):
 
 @pytest.mark.parametrize("path", ["hw1.ipynb - Colab.pdf", "hw1.ipynb:Zone.Identifier"])
 def test_another_kind_of_file_named_after_the_notebook_is_no_problem(templates, path):
-    located = locate({"hw1.ipynb": saved(templates[0]), path: b"%PDF"}, templates[:1])
+    located = locate({"hw1.ipynb": saved(templates[0], **h.RIGHT), path: b"%PDF"}, templates[:1])
     assert (chosen(located), located.problems) == ({"hw1": "hw1.ipynb"}, [])
 
 
@@ -91,5 +91,7 @@ def test_another_assignment_with_the_same_cell_ids_is_named(templates):
 
 def test_a_scratch_notebook_is_only_noted(templates):
     scratch = v4.writes(h.notebook(v4.new_code_cell("import math"))).encode()
-    located = locate({"hw1.ipynb": saved(templates[0]), "Untitled.ipynb": scratch}, templates[:1])
+    located = locate(
+        {"hw1.ipynb": saved(templates[0], **h.RIGHT), "Untitled.ipynb": scratch}, templates[:1]
+    )
     assert (len(located.notes), located.problems) == (1, [])

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphgrade.release.generate import generate
+from graphgrade.assignment.generate import generate
 from graphgrade.repair import Template, read_notebook, repair
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h

@@ -8,7 +8,10 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", ".ipynb_checkpoints", "__pycache__"}
-CLUTTER |= {".git", ".venv", ".collect"}
+CLUTTER |= {".git", ".venv", ".collect", ".virtual_documents"}
+TIMESTAMP = "timestamp.txt"
+RECEIPT = ("submission_secret.txt", TIMESTAMP)
+"""What nbgrader's exchange adds to a submission: where its feedback goes, and when it came."""
 
 
 def entries(folder: Path, ignore: Sequence[str] = ()) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -34,6 +37,18 @@ def read_files(folder: Path, ignore: Sequence[str] = ()) -> dict[str, bytes]:
 def digest(files: Mapping[str, bytes], *texts: str) -> str:
     parts = [(name, hashlib.sha256(files[name]).hexdigest()) for name in sorted(files)]
     return hashlib.sha256(ascii([parts, texts]).encode()).hexdigest()[:32]
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A crash or a full disk leaves the old file as it was."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:

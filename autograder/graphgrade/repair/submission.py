@@ -9,13 +9,10 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import parse_utc
 
-from graphgrade.folders import CLUTTER, digest, entries
+from graphgrade.files import CLUTTER, RECEIPT, TIMESTAMP, digest, entries
 from graphgrade.repair.locating import is_notebook
 from graphgrade.repair.text import listed
 
-TIMESTAMP = "timestamp.txt"
-RECEIPT = ("submission_secret.txt", TIMESTAMP)
-"""What nbgrader's exchange adds to a submission: where its feedback goes, and when it came."""
 SPACED_OFFSET = re.compile(r" ([+-]\d\d:?\d\d)$")  # nbgrader would read " +0100" as 100 seconds.
 MAX_FILES = 5_000
 
@@ -71,9 +68,10 @@ def _read_files(submission: Submission, folder: Path, directory: CourseDirectory
     # When not everything fits, it is large data files that are left out.
     regular.sort(key=lambda item: (not is_notebook(item[0]), item[1].stat().st_size))
     room, too_large = 1000 * directory.max_dir_size, []
+    largest = 1000 * directory.max_file_size or room  # In nbgrader, 0 means no limit.
     for name, entry in regular:
         size = entry.stat().st_size
-        if size > min(room, 1000 * directory.max_file_size) or len(submission.files) >= MAX_FILES:
+        if size > min(room, largest) or len(submission.files) >= MAX_FILES:
             too_large.append(name)
         else:
             room -= size

@@ -3,24 +3,40 @@
 import contextlib
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 import nbformat
 from nbconvert.exporters import ResourcesDict
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
-from nbgrader.converters import GenerateAssignment
+from nbgrader.converters import Autograde, GenerateAssignment
+from nbgrader.nbgraderformat import SCHEMA_VERSION
 from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ClearSolutions, SaveCells
 from traitlets import import_item
 
 from graphgrade.course import QUIET, Course
 from graphgrade.errors import GraphgradeError
-from graphgrade.folders import read_files
+from graphgrade.files import RECEIPT, read_files
 from graphgrade.repair import Template
 from graphgrade.repair.template import grade_id
+
+
+@dataclass(frozen=True)
+class Question:
+    notebook: str
+    name: str
+    points: float
+    by_hand: bool
+    label: str
+    """The name, with the notebook's in front when the assignment has several."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.notebook, self.name
 
 
 @dataclass(frozen=True)
@@ -29,11 +45,33 @@ class Assignment:
     notebooks: list[Template]
     files: dict[str, bytes]
     """The instructor's other files, by relative POSIX path."""
+    editable: frozenset[str]
+    """The files that students fill in: `Autograde.exclude_overwriting`."""
+
+    @cached_property
+    def fixed_files(self) -> dict[str, bytes]:
+        return {name: data for name, data in self.files.items() if name not in self.editable}
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        questions = []
+        for template in self.notebooks:
+            prefix = f"{template.name}/" if len(self.notebooks) > 1 else ""
+            for slot in template.slots:
+                if slot.is_marked and (name := slot.grade_id):
+                    points = float(slot.cell.metadata.nbgrader.points)
+                    label = prefix + name
+                    questions.append(Question(template.name, name, points, slot.is_manual, label))
+        return questions
 
     @property
     def points(self) -> float:
-        slots = [slot for template in self.notebooks for slot in template.slots if slot.is_marked]
-        return sum(float(slot.cell.metadata.nbgrader.points) for slot in slots)
+        return sum(question.points for question in self.questions)
+
+    def without_handout(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
+        """A student's files, less the support files that they were given and the receipt."""
+        given = {PurePosixPath(name).name for name in (*self.files, *self.editable, *RECEIPT)}
+        return {n: data for n, data in files.items() if PurePosixPath(n).name not in given}
 
     def release_files(self) -> dict[str, bytes]:
         """What release/<name>/ holds: always the same bytes for the same source."""
@@ -49,7 +87,8 @@ def generate(course: Course, name: str) -> Assignment:
     files = read_files(course.source(name), [*course.directory.ignore, "*.ipynb"])
     with contextlib.chdir(course.root):  # The paths of the header and the footer start there.
         notebooks = [_template(course, name, path) for path in source_notebooks(course, name)]
-    return Assignment(name, notebooks, files)
+    editable = autograde(course).exclude_overwriting.get(name, [])
+    return Assignment(name, notebooks, files, frozenset(str(PurePosixPath(n)) for n in editable))
 
 
 def source_notebooks(course: Course, name: str) -> list[Path]:
@@ -63,11 +102,24 @@ def read_source(course: Course, path: Path) -> NotebookNode:
         raise GraphgradeError(
             f"{course.relative(path)} is not a readable notebook: {error}"
         ) from error
+    for cell in notebook.cells:
+        if (flags := cell.metadata.get("nbgrader")) and flags.get(
+            "schema_version", 0
+        ) < SCHEMA_VERSION:
+            raise GraphgradeError(
+                f"{course.relative(path)} has the cell metadata of an older nbgrader. Back up the "
+                f"course, and run `nbgrader update {course.directory.source_directory}`."
+            )
     return notebook
 
 
 def converter(course: Course) -> GenerateAssignment:
     return GenerateAssignment(coursedir=course.directory, config=course.config, log=QUIET)
+
+
+def autograde(course: Course) -> Autograde:
+    """nbgrader's converter, for its settings and its hooks. It is never started."""
+    return Autograde(coursedir=course.directory, config=course.config, log=QUIET)
 
 
 def _steps(course: Course) -> Iterator[Preprocessor]:

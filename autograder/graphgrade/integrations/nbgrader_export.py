@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from nbgrader.api import Gradebook, SubmittedAssignment
+from nbgrader.api import Gradebook, Student, SubmittedAssignment
 from nbgrader.plugins import ExportPlugin
 
 from graphgrade.course import Course
-from graphgrade.spreadsheet import Cell, write_table
-from graphgrade.standings import Standing, Status, load_standings
+from graphgrade.errors import GraphgradeError
+from graphgrade.gradebook.standings import Standing, Status, load_standings
+from graphgrade.outputs import Outputs
+from graphgrade.spreadsheet import Cell, table_bytes
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -28,15 +30,22 @@ class FinalMarksExporter(ExportPlugin):
             for standing in standings.students:
                 if students and standing.name not in students:
                     continue
-                person = people.get(standing.name)
+                who = standing.person
+                person = people.get(who.id) or Student(last_name=who.name, email=who.email)
                 rows.append(
                     [assignment.name, str(assignment.duedate or "")]
-                    + [_timestamp(handed_in.get(standing.name)), standing.name]
-                    + [getattr(person, part, None) for part in ("last_name", "first_name", "email")]
+                    + [_timestamp(handed_in.get(standing.submission)), standing.name]
+                    + [person.last_name, person.first_name, person.email]
                     + [*_marks(standing), standings.points, standing.status]
                 )
         path = Path(self.to or "grades.csv")
-        write_table(path, rows)
+        outputs = Outputs(course)
+        try:
+            outputs.write({path: table_bytes(rows)}, ",".join(COLUMNS[:-1]).encode())
+        except GraphgradeError as error:
+            self.parent.fail("%s", error)
+        for note in outputs.notes:
+            self.log.warning("%s", note)
         self.log.info("Exported to %s. Only rows with the status 'graded' have a score.", path)
 
 

@@ -58,5 +58,6 @@ def _settings(course: Course, exchange: Path | None) -> dict[str, str]:
         "Exchange.root": str(root),
         "Exchange.assignment_dir": str(practice),
         "CourseDirectory.root": str(course.root),
+        "CourseDirectory.db_url": course.directory.db_url,
         "CourseDirectory.course_id": course.directory.course_id or course.root.name,
     }

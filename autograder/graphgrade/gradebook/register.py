@@ -10,8 +10,8 @@ from nbformat import NotebookNode
 from nbgrader import api, utils
 from sqlalchemy import select
 
+from graphgrade.assignment.generate import Assignment
 from graphgrade.errors import GraphgradeError
-from graphgrade.release.generate import Assignment
 from graphgrade.repair import Template
 
 

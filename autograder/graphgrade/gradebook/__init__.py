@@ -1,0 +1,1 @@
+"""Marks, holds and lateness: the only code that touches the database."""

@@ -1,0 +1,50 @@
+"""The instructor's word that a held mark may stand."""
+
+from nbgrader import api
+
+from graphgrade.assignment.generate import generate
+from graphgrade.course import Course
+from graphgrade.errors import GraphgradeError
+from graphgrade.gradebook.collection import HandIn, save_collection
+from graphgrade.gradebook.database import open_gradebook
+from graphgrade.gradebook.records import Record, save_record
+from graphgrade.gradebook.standings import read_standings
+
+
+def accept(course: Course, name: str, students: list[str]) -> dict[str, list[str]]:
+    """Let the students' marks stand as they are. Returns what had held each of them."""
+    assignment = generate(course, name)
+    with course.lock(), open_gradebook(course) as gradebook:
+        standings = read_standings(course, gradebook, assignment)
+        chosen = {student: standings.submission_of(student) for student in students}
+        for student, standing in chosen.items():
+            if standing.blocked:
+                raise GraphgradeError(
+                    f"Nothing was accepted, as {student} has no mark that could stand: "
+                    + "; ".join(standing.reasons)
+                )
+        held = {standing.submission: standing for standing in chosen.values() if standing.is_held}
+        for student, standing in held.items():
+            hand_in = standings.collection.hand_ins.setdefault(student, HandIn(standing.person))
+            hand_in.accepted += standing.reasons
+            if standing.record:
+                submission = gradebook.find_submission(name, student)
+                let_stand(submission, standing.record)
+                for grade in (g for notebook in submission.notebooks for g in notebook.grades):
+                    grade.needs_manual_grade &= grade.manual_score is None
+                save_record(gradebook, submission, standing.record)
+        save_collection(gradebook, name, standings.collection)
+    return {student: s.reasons if s.is_held else [] for student, s in chosen.items()}
+
+
+def let_stand(submission: api.SubmittedAssignment, record: Record) -> None:
+    """As in nbgrader, a notebook that was never handed in counts 0."""
+    if not record.problems:
+        return
+    for notebook in submission.notebooks:
+        notebook.flagged = False
+        for grade in notebook.grades:
+            if grade.manual_score is None and notebook.name in record.ungraded:
+                grade.auto_score, grade.needs_manual_grade = 0, False
+    record.accepted = sorted({*record.accepted, *record.problems})
+    record.problems, record.retry = [], False

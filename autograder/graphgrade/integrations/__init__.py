@@ -1,0 +1,1 @@
+"""The same grading behind other front doors: nbgrader, JupyterLab and Gradescope."""
