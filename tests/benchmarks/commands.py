@@ -57,6 +57,8 @@ def commands(folder, repeats, sizes):
         graphstep("init")()
 
     def correction():
+        # With no stamp, the notebook is taken for a copy of the changed record.
+        nbformat.write(notebook, folder / "my-course/colab1/colab1.ipynb")
         record = folder / "my-course/.graphstep/v1/handed-out/colab1/colab1.ipynb"
         record.write_bytes(record.read_bytes() + b"\n")
         graphstep("init")()
@@ -69,7 +71,6 @@ def commands(folder, repeats, sizes):
     yield "`graphstep init`, nothing new", best(graphstep("init"), repeats)
     for copies in sizes:
         notebook = solved(copies)
-        nbformat.write(notebook, folder / "my-course/colab1/colab1.ipynb")
         size = f"{len(notebook.cells)} cells"
         yield f"`graphstep init`, a correction, {size}", best(correction, repeats)
         for command in ("check", "submit"):

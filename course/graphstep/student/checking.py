@@ -11,7 +11,8 @@ from nbformat import NotebookNode
 from graphgrade.execution import Job, Outcome, Reason, run_portably
 from graphgrade.repair import Repaired, repair
 from graphgrade.repair.template import grade_id
-from graphstep.student import history, release
+from graphstep.student import history
+from graphstep.student.copies import Copies
 from graphstep.student.finding import Found, Work, find, resolve
 from graphstep.student.folder import CourseFolder, StudentError
 from graphstep.student.report import PENDING, Exercise, Report, Status, Verdict, console
@@ -70,7 +71,10 @@ def _run(work: Work, cancelled: threading.Event) -> Report:
     notes = [*_errors_outside_tests(outcome), *outcome.notes, *outcome.flags]
     notes += [f"For this run, as for grading: {note}." for note in repaired.notes]
     if _is_outdated(work):
-        notes.append("This notebook has been corrected. Close it and run `graphstep init`.")
+        notes.append(
+            "This notebook has been corrected. Close it, keep it in your course's "
+            f"{work.assignment} folder and run `graphstep init`."
+        )
     return Report(work.path, _exercises(work, repaired, outcome), notes)
 
 
@@ -125,7 +129,6 @@ def _error(cell: NotebookNode) -> str:
 
 
 def _is_outdated(work: Work) -> bool:
-    course = CourseFolder.around(work.path)
-    if course is None or not (record := course.as_handed_out(work.released_name)).exists():
-        return False
-    return record.read_bytes() != (release.RELEASE / work.released_name).read_bytes()
+    copies = Copies(CourseFolder.around(work.path) or CourseFolder.default())
+    copy = copies.identify(work.path)
+    return copy is not None and copies.is_outdated(copy)

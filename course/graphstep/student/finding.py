@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 from graphgrade.errors import GraphgradeError
 from graphgrade.repair import Template, locate, read_notebook
 from graphstep.student import release
+from graphstep.student.copies import Copies
 from graphstep.student.folder import CourseFolder, StudentError, shown
 
 
@@ -19,10 +20,6 @@ class Work:
     template: Template
     assignment: str | None
     """None for a notebook that is not part of this course, and so is its own template."""
-
-    @property
-    def released_name(self) -> str:
-        return f"{self.assignment}/{self.template.name}.ipynb"
 
 
 @dataclass
@@ -43,11 +40,14 @@ def templates(assignment: str) -> list[Template]:
 
 def resolve(target: str | Path) -> Path:
     """A file or folder, from here or from the course folder, with or without `.ipynb`."""
-    typed, root = Path(target).expanduser(), CourseFolder.default().root
+    typed, course = Path(target).expanduser(), CourseFolder.default()
     if typed == Path(Path.cwd().name) and not typed.is_dir():
         return Path.cwd()
-    for base in (Path.cwd(), root, *(root / name for name in release.assignments())):
-        for path in (base / typed, base / f"{typed}.ipynb"):
+    copies = Copies(course)
+    folders = {name: copies.folder_of(name) for name in release.assignments()}
+    for base in (Path.cwd(), course.root, *folders.values()):
+        named = folders.get(str(typed)) if base == course.root else None
+        for path in (named or base / typed, base / f"{typed}.ipynb"):
             if path.exists():
                 return path.resolve()
     if str(typed).lower() in release.assignments():
@@ -58,7 +58,7 @@ def resolve(target: str | Path) -> Path:
         )
     raise StudentError(
         f"There is no notebook, folder or assignment called {target}. "
-        f"The assignments are {', '.join(release.assignments())}."
+        f"The installed assignments are {', '.join(release.assignments())}."
     )
 
 
@@ -72,7 +72,8 @@ def find(path: Path) -> Found:
         path = course.root
     if course is None or course.root != path:
         return find_in(path, assignment_of(path))
-    return sum((find_in(path / name, name) for name in release.assignments()), Found())
+    copies = Copies(course)
+    return sum((find_in(copies.folder_of(name), name) for name in release.assignments()), Found())
 
 
 def find_in(folder: Path, assignment: str) -> Found:
@@ -104,8 +105,8 @@ def assignment_of(folder: Path) -> str:
             names.add(_identify(path).assignment)
     if len(known := [name for name in names if name]) != 1:
         raise StudentError(
-            f"{shown(folder)} is not the folder of one assignment. "
-            f"Name one of {', '.join(release.assignments())}."
+            f"{shown(folder)} is not the folder of one installed assignment. "
+            f"Name one of {', '.join(release.assignments())}, or update Graphstep."
         )
     return known[0]
 

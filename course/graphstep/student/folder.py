@@ -2,12 +2,14 @@
 
 import os
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from graphgrade.errors import GraphgradeError
 
 DEFAULT_NAME = "my-course"
 STATE = ".graphstep"
+EARLIER_VERSIONS = "earlier-versions"
 
 
 class StudentError(GraphgradeError):
@@ -38,8 +40,16 @@ class CourseFolder:
         return self.root / STATE / "v1"
 
     def as_handed_out(self, name: str) -> Path:
-        """The released file that the student's copy began as, to tell their edits from ours."""
+        """The released file as it was last handed out, to tell the student's edits from ours."""
         return self.state / "handed-out" / name
+
+    def superseded(self, name: str, version: str) -> Path:
+        """An older version of a notebook, kept because a copy of it may turn up at any time."""
+        return self.state / "superseded" / version / name
+
+    def records(self) -> list[Path]:
+        """The folders that hold released files, each by its path in the course folder."""
+        return [self.state / "handed-out", *sorted(self.state.glob("superseded/*"))]
 
 
 def shown(path: Path) -> str:
@@ -58,3 +68,11 @@ def write_whole(path: Path, data: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def save_new(path: Path, label: str, data: bytes) -> Path:
+    """Save under a name like `path` that no other file has."""
+    names = (path.with_stem(f"{path.stem}-{label}-{number}") for number in count(1))
+    free = next(n for n in names if not n.exists() or (n.is_file() and n.read_bytes() == data))
+    write_whole(free, data)
+    return free

@@ -1,13 +1,19 @@
 """`graphstep init`: bring a course folder up to date with the release, and lose no work."""
 
-from itertools import count
 from pathlib import Path
 
-from graphgrade.errors import GraphgradeError
 from graphstep.student import release
-from graphstep.student.folder import CourseFolder, StudentError, shown, write_whole
-
-EARLIER_VERSIONS = "earlier-versions"
+from graphstep.student.copies import Copies, Copy, stamped, version_of
+from graphstep.student.corrections import carry_over
+from graphstep.student.folder import (
+    EARLIER_VERSIONS,
+    STATE,
+    CourseFolder,
+    StudentError,
+    save_new,
+    shown,
+    write_whole,
+)
 
 
 def init(directory: str | None = None) -> CourseFolder:
@@ -21,17 +27,33 @@ def init(directory: str | None = None) -> CourseFolder:
     if release.RELEASE.resolve() in (course.root, *course.root.parents):
         raise StudentError(f"{shown(course.root)} holds the originals. Name another folder.")
 
+    copies = Copies(course)
+    places = _places(copies)
     added, changed = 0, False
-    for name, path in release.handouts().items():
-        released, record = path.read_bytes(), course.as_handed_out(name)
+    for name, released in copies.handouts.items():
+        (path, theirs), record = places[name], course.as_handed_out(name)
         previous = record.read_bytes() if record.exists() else None
-        if not (course.root / name).exists():
-            write_whole(course.root / name, released)
+        news = {
+            copy.path: _correct(copies, copy, theirs) for copy in theirs if copies.is_outdated(copy)
+        }
+        if not path.exists() and not theirs:
+            write_whole(path, stamped(name, released))
             added += 1
-        elif released != previous and (news := _update(course, name, previous, released)):
-            print(f"{name}: {news}")
+        elif theirs and not (course.root / name).exists():
+            print(
+                f"{name}: yours is {shown(theirs[0].path)}. For a blank one, move yours up "
+                f"into {shown(course.root)} and run `graphstep init`."
+            )
+        elif previous is None:
+            news.setdefault(path, "already here, and left as it is.")
+        elif released != previous and not theirs:
+            news[path] = _update_file(path, previous, stamped(name, released))
+        for file, line in news.items():
+            print(f"{file.relative_to(course.root).as_posix()}: {line}")
             changed = True
         if released != previous:
+            if previous is not None and name.endswith(".ipynb"):
+                write_whole(course.superseded(name, version_of(previous)), previous)
             write_whole(record, released)
     if added:
         print(f"Copied {added} file{'s' * (added > 1)} to {shown(course.root)}.")
@@ -40,35 +62,54 @@ def init(directory: str | None = None) -> CourseFolder:
     return course
 
 
-def _update(course: CourseFolder, name: str, previous: bytes | None, released: bytes) -> str | None:
-    """Bring one existing file up to date, and say what was done."""
-    path = course.root / name
-    theirs = path.read_bytes()
-    if theirs == released:
-        return None
-    if theirs == previous:
-        write_whole(path, released)
+def _places(copies: Copies) -> dict[str, tuple[Path, list[Copy]]]:
+    """For each handout: where it belongs, and the copies that the student has of it.
+
+    Copies count anywhere in their assignment's folder, because that is what is handed in.
+    """
+    root = copies.course.root
+    folders = {name: copies.folder_of(name) for name in release.assignments()}
+    found = {name: copies.in_folder(folder) for name, folder in folders.items()}
+    places = {}
+    for name in copies.handouts:
+        assignment, _, rest = name.partition("/")
+        path = folders[assignment] / rest if rest else root / name
+        if blocking := next((parent for parent in path.parents if parent.is_file()), None):
+            raise StudentError(
+                f"{shown(blocking)} is a file, and the course needs a folder of that name. "
+                "Rename the file."
+            )
+        nearby = found[assignment] if rest else [copies.identify(path)]
+        places[name] = path, [copy for copy in nearby if copy and copy.name == name]
+    return places
+
+
+def _correct(copies: Copies, copy: Copy, siblings: list[Copy]) -> str:
+    """Bring one copy of a notebook up to date, and say what was done."""
+    corrected = stamped(copy.name, copies.handouts[copy.name])
+    if copy.original is None:
+        current = [other.path for other in siblings if not copies.is_outdated(other)]
+        beside = current[0] if current else save_new(copy.path, "corrected", corrected)
+        return (
+            f"left as it is, because {STATE} has no record of the version that it began as. "
+            f"Copy your answers into {beside.name}, then move the old notebook out of the folder."
+        )
+    if copy.data in (copy.original, stamped(copy.name, copy.original)):
+        write_whole(copy.path, corrected)
         return "updated."
-    if previous is None:
-        return "already here, and left as it is."
-    if path.suffix == ".ipynb":
-        from graphstep.student.corrections import carry_over
+    merged = carry_over(copy.data, copy.original, corrected)
+    root = copies.course.root
+    earlier = root / EARLIER_VERSIONS / copy.path.relative_to(root)
+    kept = save_new(earlier, "before-correction", copy.data)
+    write_whole(copy.path, merged)
+    return f"corrected, with your work carried over. The old file is {shown(kept)}."
 
-        try:
-            corrected = carry_over(theirs, previous, released)
-        except GraphgradeError as error:
-            beside = _save_new(path, "corrected", released)
-            return f"left as it is, because {error}. The corrected version is {beside.name}."
-        kept = _save_new(course.root / EARLIER_VERSIONS / name, "before-correction", theirs)
+
+def _update_file(path: Path, previous: bytes, corrected: bytes) -> str:
+    """A data file, or whatever stands where a notebook should: neither can be merged."""
+    if path.is_file() and path.read_bytes() in (previous, corrected):
         write_whole(path, corrected)
-        return f"corrected, with your work carried over. The old file is {shown(kept)}."
-    beside = _save_new(path, "corrected", released)
-    return f"left as you edited it. The corrected version is {beside.name}."
-
-
-def _save_new(path: Path, label: str, data: bytes) -> Path:
-    """Save under a name like `path` that no file has yet."""
-    names = (path.with_stem(f"{path.stem}-{label}-{number}") for number in count(1))
-    unused = next(name for name in names if not name.exists())
-    write_whole(unused, data)
-    return unused
+        return "updated."
+    beside = save_new(path, "corrected", corrected)
+    cause = "it is damaged or is another notebook" if path.suffix == ".ipynb" else "you edited it"
+    return f"left as it is, because {cause}. The corrected version is {beside.name}."

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -11,6 +10,7 @@ from urllib.parse import quote
 from graphgrade.repair import repair
 from graphstep.student import history, release
 from graphstep.student.checking import being_graded, exercise_of
+from graphstep.student.copies import Copies
 from graphstep.student.finding import Work, find_in
 from graphstep.student.folder import CourseFolder, StudentError
 
@@ -52,15 +52,15 @@ def progress() -> Progress:
     course = CourseFolder.default()
     if not course.root.is_dir():
         raise StudentError("There is no course folder here. `graphstep init` makes one.")
-    rows = []
+    rows, copies = [], Copies(course)
     for assignment in release.assignments():
-        found = {
-            work.template.name: work for work in find_in(course.root / assignment, assignment).work
-        }
+        folder = copies.folder_of(assignment)
+        found = {work.template.name: work for work in find_in(folder, assignment).work}
         for original in release.notebooks(assignment):
             name, work = f"{assignment}/{original.stem}", found.get(original.stem)
             rows.append(_row(name, work) if work else Row(name))
-    path = re.findall(r"\]\((.+?)\.ipynb\)", release.FRONT_PAGE.read_text(encoding="utf-8"))
+    links = release.LINK.findall(release.FRONT_PAGE.read_text(encoding="utf-8"))
+    path = [target.removesuffix(".ipynb") for _, target in links]
     return Progress(sorted(rows, key=lambda row: [*path, row.name].index(row.name)))
 
 

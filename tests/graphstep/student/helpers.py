@@ -19,6 +19,8 @@ from tests.graphgrade.helpers import (
     written_cell,
 )
 
+FIXED = {"text-1": "# Problem set 1\n\nWrite `add`, which adds two numbers."}
+
 
 def stub(name, signature):
     return answer_cell(
@@ -55,6 +57,10 @@ def reading():
 
 def publish(name, nb):
     write(release.RELEASE / name, nb)
+
+
+def sources(nb):
+    return [cell.source for cell in nb.cells]
 
 
 def retype(nb, **sources):

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 
@@ -6,6 +7,7 @@ from graphstep import progress
 from graphstep.student import release
 from graphstep.student.handout import init
 from tests.graphgrade.helpers import read
+from tests.graphstep.student.helpers import editing, graphstep
 
 TEXT = "\n".join(cell.source for cell in read(release.FRONT_PAGE).cells)
 ROWS = re.findall(r"(?m)^\| (\d+) \| \[.+\]\((.+)\) \|.+\|(.*)\| (.+) \|$", TEXT)
@@ -30,6 +32,25 @@ def test_times_are_the_notebooks_own(link, time):
     stated = re.search(r"about (\w+)( and a half)? (min|hour)\w*( and a half)?", opening)
     amount = WORDS.get(stated[1], stated[1]) + "½" * bool(stated[2] or stated[4])
     assert time.removesuffix("s") == f"{amount} {stated[3]}"
+
+
+def test_the_course_grows_as_assignments_arrive(tmp_path, monkeypatch):
+    whole = release.RELEASE
+    monkeypatch.setattr(release, "RELEASE", tmp_path / "release")
+    shutil.copytree(whole / "colab1", release.RELEASE / "colab1")
+    monkeypatch.chdir(init(str(tmp_path / "course")).root)
+    page = tmp_path / "course/START_HERE.ipynb"
+    assert {link for _, link in release.LINK.findall(page.read_text())} == {"colab1/colab1.ipynb"}
+    assert "Similarity (not handed out yet)" in page.read_text()
+    assert [row.name for row in progress().rows] == ["colab1/colab1"]
+    assert "installed assignments are colab1." in graphstep("check", "hw2", status=1)
+
+    with editing(page) as nb:
+        nb.cells[3].execution_count = 1
+    monkeypatch.setattr(release, "RELEASE", whole)
+    assert "colab1" not in graphstep("init")
+    assert read(page).cells == read(release.FRONT_PAGE).cells
+    assert [bool(row.path) for row in progress().rows] == [True] * len(ROWS)
 
 
 def test_progress_follows_the_path(tmp_path, monkeypatch):

@@ -5,22 +5,28 @@ from hypothesis import strategies as st
 from nbformat import v4
 
 from graphstep.student.corrections import carry_over
-from tests.graphgrade.helpers import RIGHT, cell_named, read, snapshot, text_cell
+from tests.graphgrade.helpers import (
+    RIGHT,
+    cell_named,
+    notebook,
+    read,
+    snapshot,
+    text_cell,
+    tiny_notebook,
+    write,
+)
 from tests.graphstep.student.helpers import (
+    FIXED,
     answer,
     editing,
     graphstep,
     lesson,
     publish,
+    reading,
     retype,
+    sources,
     stub,
 )
-
-FIXED = {"text-1": "# Problem set 1\n\nWrite `add`, which adds two numbers."}
-
-
-def sources(nb):
-    return [cell.source for cell in nb.cells]
 
 
 def merged(theirs, corrected):
@@ -32,7 +38,8 @@ def merged(theirs, corrected):
 
 
 def test_init_copies_the_release_and_the_front_page(course, released):
-    assert (course / "ps1/hw1.ipynb").read_bytes() == (released / "ps1/hw1.ipynb").read_bytes()
+    nbformat.validate(read(course / "ps1/hw1.ipynb"))
+    assert read(course / "ps1/hw1.ipynb").cells == read(released / "ps1/hw1.ipynb").cells
     assert (course / "START_HERE.ipynb").is_file()
 
 
@@ -61,6 +68,24 @@ def test_files_that_were_there_first_are_kept(released, tmp_path):
     assert mine.read_text() == "my work"
 
 
+@pytest.mark.parametrize("theirs", [reading(), notebook(text_cell("a", "Mine")), tiny_notebook()])
+def test_no_correction_replaces_a_notebook_that_init_did_not_make(released, tmp_path, theirs):
+    path = write(tmp_path / "mine/ps1/hw1.ipynb", theirs)
+    graphstep("init", tmp_path / "mine")
+    publish("ps1/hw1.ipynb", retype(lesson(), **FIXED))
+    assert "hw1-corrected-1.ipynb" in graphstep("init", tmp_path / "mine")
+    assert read(path) == theirs
+
+
+def test_a_file_where_a_folder_belongs_and_the_reverse_are_kept(released, tmp_path):
+    (tmp_path / "mine/ps1/hw1.ipynb").mkdir(parents=True)
+    (tmp_path / "mine/ps2").write_text("mine")
+    assert "ps2 is a file" in graphstep("init", tmp_path / "mine", status=1)
+    assert (tmp_path / "mine/ps2").rename(tmp_path / "mine/notes").read_text() == "mine"
+    assert "hw1.ipynb: already here" in graphstep("init", tmp_path / "mine")
+    assert (tmp_path / "mine/ps1/hw1.ipynb").is_dir()
+
+
 def test_init_refuses_a_file_and_the_release_itself(released):
     assert "is a file" in graphstep("init", released / "ps1/hw1.ipynb", status=1)
     assert "holds the originals" in graphstep("init", released, status=1)
@@ -69,7 +94,7 @@ def test_init_refuses_a_file_and_the_release_itself(released):
 def test_an_untouched_notebook_is_simply_replaced(course, released):
     publish("ps1/hw1.ipynb", retype(lesson(), **FIXED))
     assert "ps1/hw1.ipynb: updated" in graphstep("init")
-    assert (course / "ps1/hw1.ipynb").read_bytes() == (released / "ps1/hw1.ipynb").read_bytes()
+    assert read(course / "ps1/hw1.ipynb").cells == read(released / "ps1/hw1.ipynb").cells
     assert not (course / "earlier-versions").exists()
 
 
@@ -98,7 +123,7 @@ def test_what_cannot_be_merged_gets_the_correction_beside_it(course, released, n
     beside = name.replace(".", "-corrected-1.")
     assert beside in graphstep("init")
     assert (course / "ps1" / name).read_text() == "{ mine"
-    assert (course / "ps1" / beside).read_bytes() == (released / "ps1" / name).read_bytes()
+    assert read(course / "ps1" / beside).cells == read(released / "ps1" / name).cells
 
 
 def test_a_corrected_stub_is_shown_above_the_answer():
