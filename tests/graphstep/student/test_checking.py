@@ -19,6 +19,7 @@ from tests.graphgrade.helpers import (
     RIGHT,
     cell_named,
     graphgrade,
+    read,
     scores,
     snapshot,
     tiny_course,
@@ -150,6 +151,32 @@ def test_submit_packs_failing_work_with_its_files(course, monkeypatch):
         assert archive.read("ps1/hw1.ipynb") == (course / "ps1/hw1.ipynb").read_bytes()
 
 
+def test_submit_replaces_its_own_zip(course):
+    graphstep("submit", "ps2")
+    answer(course / "ps2/part.ipynb", double=DOUBLE)
+    graphstep("submit", "ps2")
+    assert list(course.rglob("*.zip")) == [course / "ps2.zip"]
+    with zipfile.ZipFile(course / "ps2.zip") as archive:
+        assert archive.read("ps2/part.ipynb") == (course / "ps2/part.ipynb").read_bytes()
+
+
+@pytest.mark.parametrize("kind", ["text", "folder", "another zip", "added to"])
+def test_submit_replaces_nothing_else(course, kind):
+    path = course / "ps2.zip"
+    if kind == "text":
+        path.write_text("mine")
+    elif kind == "folder":
+        path.mkdir()
+    else:
+        if kind == "added to":
+            graphstep("submit", "ps2")
+        with zipfile.ZipFile(path, "a") as archive:
+            archive.writestr("ps2/report.pdf" if kind == "added to" else "report.pdf", "mine")
+    before = snapshot(course)
+    assert "Rename it or move it" in graphstep("submit", "ps2", status=1)
+    assert snapshot(course) == before
+
+
 def test_submit_refuses_what_collect_would(course, monkeypatch):
     monkeypatch.setattr(submitting, "SUBMISSION_LIMIT", Limit(megabytes=1, files=9))
     (course / "ps1/model.pt").write_bytes(bytes(1_000_000))
@@ -206,9 +233,11 @@ def test_the_zip_is_collected_and_graded(released, tmp_path, monkeypatch):
     monkeypatch.setattr(release, "RELEASE", taught.root / "release")
     graphstep("init")
     answer(Path("my-course/ps1/hw1.ipynb"), **RIGHT)
+    assert "graphstep" in read(Path("my-course/ps1/hw1.ipynb")).metadata
     assert "all the same" not in graphstep("submit", "ps1")
     (tmp_path / "inbox").mkdir()
     shutil.copy("my-course/ps1.zip", tmp_path / "inbox/student-01.zip")
     graphgrade(taught, "collect", "ps1", tmp_path / "inbox")
     graphgrade(taught, "grade", "ps1")
     assert scores(taught) == {"student-01": AUTOGRADED_POINTS}
+    assert "graphstep" not in read(taught.root / "autograded/student-01/ps1/hw1.ipynb").metadata
