@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import sysconfig
 import tarfile
 import zipfile
 from pathlib import Path
@@ -12,6 +14,8 @@ from pathlib import Path
 import pytest
 
 from graphstep.student.release import files_in
+from tests.graphgrade.helpers import RIGHT, read, write
+from tests.graphstep.student.helpers import FIXED, answer, lesson, retype, second_part, sources
 
 ROOT = Path(__file__).parents[1]
 
@@ -99,6 +103,79 @@ def test_the_wheel_sets_up_a_course_away_from_the_checkout(dist, tmp_path):
     }
 
 
+@pytest.fixture
+def checkout(tmp_path):
+    """The real code and build settings, around a tiny course."""
+    root = tmp_path / "checkout"
+    for name in ("course", "autograder"):
+        shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("data", "*.pyc"))
+    for name in ("pyproject.toml", "hatch_build.py", "README.md"):
+        shutil.copy(ROOT / name, root)
+    for folder in ("source", "release"):
+        write(root / folder / "ps1/hw1.ipynb", lesson())
+        write(root / folder / "ps2/part.ipynb", second_part())
+    return root
+
+
+def build(root, *options):
+    shutil.rmtree(root / "dist", ignore_errors=True)
+    python("-m", "build", "--no-isolation", *options, cwd=root)
+    return root / "dist"
+
+
+def released(files):
+    return [name.split("release/")[1] for name in files if re.match("(graphstep/)?release/", name)]
+
+
+def test_an_assignment_with_no_source_is_not_shipped(checkout):
+    shutil.rmtree(checkout / "source/ps2")
+    for name in ("source/ps2", "release/ps1"):
+        write(checkout / name / ".ipynb_checkpoints/part.ipynb", second_part())
+    assert released(wheel_files(build(checkout, "--wheel"))) == ["ps1/hw1.ipynb"]
+    assert released(sdist_files(build(checkout, "--sdist"))) == ["ps1/hw1.ipynb"]
+
+
+def test_the_instructor_chooses_the_assignments(checkout, monkeypatch):
+    monkeypatch.setenv("GRAPHSTEP_ASSIGNMENTS", "ps2")
+    dist = build(checkout)
+    assert released(wheel_files(dist)) == released(sdist_files(dist)) == ["ps2/part.ipynb"]
+    assert len({path.name.removesuffix(".tar.gz").split("-")[1] for path in dist.iterdir()}) == 1
+
+
+@pytest.mark.parametrize(("choice", "named"), [("ps1 ps9", "ps9"), ("", "nothing")])
+def test_a_wrong_choice_is_refused(checkout, monkeypatch, choice, named):
+    monkeypatch.setenv("GRAPHSTEP_ASSIGNMENTS", choice)
+    with pytest.raises(AssertionError, match=f"names {named}, but .* are ps1, ps2"):
+        build(checkout, "--wheel")
+    assert not list(checkout.glob("dist/*"))
+
+
+def test_pip_brings_in_a_corrected_wheel(checkout, tmp_path):
+    python("-m", "venv", "--without-pip", tmp_path / "venv")
+    site = next(tmp_path.glob("venv/**/site-packages"))
+    (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    scripts = Path(sysconfig.get_path("scripts", "venv", {"base": tmp_path / "venv"}))
+
+    def run(command, *arguments):
+        line = [scripts / command, *arguments]
+        return subprocess.check_output(line, cwd=tmp_path, text=True).strip()
+
+    def upgrade():
+        (wheel,) = build(checkout, "--wheel").iterdir()
+        options = ["--upgrade", "--no-index", "--no-deps", "--no-compile"]
+        run("python", "-m", "pip", "install", *options, wheel)
+        version = wheel.name.split("-")[1]
+        assert run("graphstep", "--version") == run("graphgrade", "--version") == version
+        return run("graphstep", "init")
+
+    upgrade()
+    path = tmp_path / "my-course/ps1/hw1.ipynb"
+    answer(path, **RIGHT)
+    write(checkout / "release/ps1/hw1.ipynb", retype(lesson(), **FIXED))
+    assert "your work carried over" in upgrade()
+    assert sources(read(path)) == sources(retype(lesson(), **FIXED, **RIGHT))
+
+
 def modules_after(code):
     output = python("-c", f"{code}\nimport sys; print(*sys.modules)")
     return set(output.splitlines()[-1].split())
@@ -112,9 +189,10 @@ def test_importing_the_course_does_not_import_torch():
 
 
 @pytest.mark.parametrize("package", ["graphstep", "graphgrade"])
-def test_help_imports_nothing_heavy(package):
+@pytest.mark.parametrize("option", ["--help", "--version"])
+def test_help_and_version_import_nothing_heavy(package, option):
     modules = modules_after(
-        f"from {package}.cli import app; app(['--help'], standalone_mode=False)"
+        f"from {package}.cli import app; app(['{option}'], standalone_mode=False)"
     )
     assert f"{package}.cli" in modules
     assert not modules & {"torch", "numpy", "networkx", "nbformat", "nbgrader", "jupyterlab"}

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from graphgrade.cli import PlainErrors
+from graphgrade.cli import PlainErrors, Version
 
 app = typer.Typer(
     cls=PlainErrors,
@@ -27,8 +27,8 @@ Folder = Annotated[
 
 
 @app.callback()
-def _survive_narrow_encodings() -> None:
-    """A Windows pipe cannot carry every character of a file name or a failure message."""
+def _options(version: Version = False) -> None:
+    # A Windows pipe cannot carry every character of a file name or a failure message.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
 

@@ -1,7 +1,7 @@
 """The instructor's command. Each subcommand imports what it needs, so that --help is instant."""
 
 import sys
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -25,6 +25,19 @@ class PlainErrors(TyperGroup):
             raise typer.Exit(1) from error
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(version("graphstep"))
+        raise typer.Exit
+
+
+Version = Annotated[
+    bool,
+    typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+]
+
 app = typer.Typer(
     cls=PlainErrors,
     help="Release, grade and report on an nbgrader course. Run it in the course's folder.",
@@ -34,3 +47,8 @@ app = typer.Typer(
 )
 app.add_typer(grading.app)
 app.add_typer(teaching.app)
+
+
+@app.callback()
+def _options(version: Version = False) -> None:
+    pass
