@@ -105,3 +105,10 @@ def test_a_copy_of_an_unrecorded_version_is_never_called_up_to_date(course):
         answer(course / "ps1/hw1-corrected-1.ipynb", add=RIGHT["add"])
     assert has(course / "ps1/hw1.ipynb", **RIGHT)
     assert len(snapshot(course / "ps1")) == 2
+
+
+def test_solution_markers_in_an_answer_do_not_hide_a_copy(work):
+    pasted = f"### BEGIN SOLUTION\n{RIGHT['add']}\n### END SOLUTION"
+    answer(work, add=pasted)
+    correct()
+    assert has(work, **FIXED, **{**RIGHT, "add": pasted})
