@@ -45,7 +45,7 @@ def no_isolation(cause: str) -> GraphgradeError:
         f"Submissions cannot be isolated on this machine ({cause}).\n"
         "Unisolated, a submission could read the solutions and change the marks. You can:\n"
         "  - grade on Linux 5.14 or later with user namespaces allowed (WSL 2 will do),\n"
-        "    or on Linux 6.12 or later with Landlock, or as root in a container;\n"
+        "    or on Linux 6.2 or later with Landlock, or as root in a container;\n"
         "  - send the work to such a machine with --scheduler ADDRESS;\n"
         "  - or, if you trust every submission, add --no-isolation."
     )

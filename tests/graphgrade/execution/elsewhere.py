@@ -1,7 +1,9 @@
-"""Grade jobs as another kind of machine would: `python elsewhere.py USER FEATURE...`.
+"""Grade as another kind of machine would: `python elsewhere.py USER FEATURE... [-- COMMAND...]`.
 
 USER is `root` or `ordinary`, and the features named (namespaces, landlock) are taken away.
-The jobs and the runner's options come pickled on stdin, and the result goes pickled to stdout.
+The feature `ubuntu` gives the restrictions of Ubuntu 24.04 instead: see ubuntu/sitecustomize.py.
+COMMAND is the arguments of `graphgrade`. Without it, the jobs and the runner's options come
+pickled on stdin, and the result goes pickled to stdout.
 """
 
 import errno
@@ -34,18 +36,30 @@ def install_python_for_everyone():
         linux.call("mount", f"/proc/self/fd/{descriptor}", path, None, namespaces.BIND, None)
 
 
-def main():
-    user, *missing = sys.argv[1:]
-    jobs, options = pickle.load(sys.stdin.buffer)
+def become(user, *missing):
+    if "ubuntu" in missing:  # The fork server is a new Python, which inherits this variable.
+        os.environ["PYTHONPATH"] = str(Path(__file__).with_name("ubuntu"))
+        sys.path.append(os.environ["PYTHONPATH"])
     if os.getuid() == 0:
         install_python_for_everyone()
         if user == "ordinary":
             linux.drop_privileges(ORDINARY_USER)
     seccomp.NUMBERS["landlock_create_ruleset"] = (444, 444)
     calls = {"namespaces": "unshare", "landlock": "landlock_create_ruleset"}
-    if missing:
+    if refused := [calls[feature] for feature in missing if feature != "ubuntu"]:
         linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
-        seccomp.refuse({calls[feature]: errno.ENOSYS for feature in missing})
+        seccomp.refuse(dict.fromkeys(refused, errno.ENOSYS))
+
+
+def main():
+    if "--" in sys.argv:
+        from graphgrade.cli import app
+
+        split = sys.argv.index("--")
+        become(*sys.argv[1:split])
+        app(sys.argv[split + 1 :])
+    jobs, options = pickle.load(sys.stdin.buffer)
+    become(*sys.argv[1:])
     try:
         with Runner(**options) as runner:
             result = runner.isolation(), list(runner.run(jobs))

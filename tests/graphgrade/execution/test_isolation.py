@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import site
 import socket
 import subprocess
@@ -17,6 +18,7 @@ import pytest
 
 import graphgrade
 from graphgrade.execution import Runner
+from tests.graphgrade import helpers
 from tests.graphgrade.execution.elsewhere import ORDINARY_USER
 from tests.graphgrade.execution.notebooks import answer, check, job, scores, shown
 
@@ -27,8 +29,20 @@ MACHINES = {
     ("ordinary",): "namespaces",
     ("root", "namespaces"): "Landlock and a separate user",
     ("ordinary", "namespaces"): "Landlock",
+    ("ordinary", "ubuntu"): "Landlock and a signal filter",
     ("root", "namespaces", "landlock"): "a separate user",
 }
+UBUNTU = ("ordinary", "ubuntu")
+# What is not forbidden to a submission is absent from its world.
+NO_FILE = {"PermissionError", "FileNotFoundError"}
+NO_PROCESS = {"PermissionError", "ProcessLookupError"}
+SYSTEM_CALL = """
+import ctypes, os
+def system_call(numbers, *arguments):
+    number = numbers[os.uname().machine == "aarch64"]
+    if ctypes.CDLL(None, use_errno=True).syscall(number, *arguments) < 0:
+        raise OSError(ctypes.get_errno(), "refused")
+"""
 
 
 @pytest.fixture
@@ -53,7 +67,8 @@ def bystander():
     started = []
 
     def start(user):
-        started.append(subprocess.Popen(["sleep", "300"], user=user, env={"TOKEN": "secret"}))
+        options = {"user": user, "env": {"TOKEN": "secret"}, "start_new_session": True}
+        started.append(subprocess.Popen(["sleep", "300"], **options))
         return started[-1]
 
     yield start
@@ -77,41 +92,68 @@ def grade_on(machine, python, jobs, **options):
     return pickle.loads(done.stdout)
 
 
+def user_of(machine):
+    return ORDINARY_USER if machine[0] == "ordinary" and os.getuid() == 0 else None
+
+
+def give_to(owner, folder):
+    for path in [folder, *folder.rglob("*")] if owner else []:
+        os.lchown(path, owner, owner)
+
+
+def assert_only_allowed(outcome, denied, allowed):
+    """`denied` gives each action's possible errors, so that a slip in it is not a denial."""
+    cells = outcome.notebook.cells[-len(denied) - len(allowed) :]
+    for code, cell in zip([*denied, *allowed], cells, strict=True):
+        errors = [output for output in cell.outputs if output.output_type == "error"]
+        assert (errors[0].ename if errors else None) in denied.get(code, {None}), (code, errors)
+    assert scores(outcome) == [0] * len(denied) + [1] * len(allowed), shown(outcome)
+
+
 @pytest.mark.parametrize("machine", MACHINES, ids=" without ".join)
 def test_a_submission_reaches_nothing_outside_its_folder(machine, course, bystander):
-    owner = ORDINARY_USER if machine[0] == "ordinary" and os.getuid() == 0 else None
+    owner, only_landlock = user_of(machine), MACHINES[machine].startswith("Landlock")
     python, imports = course / ".venv/bin/python", "import course_helper, library"
     if "landlock" in machine:  # file modes are all that is left, so the venv must be outside
         course.chmod(0o700)
         python, imports = sys.executable, "import json"
-    elif "namespaces" in machine:  # Landlock cannot list a folder with a private one inside
+    elif only_landlock:  # Landlock cannot list a folder with a private one inside
         imports = "import course_helper"
-    if owner:
-        for path in [course, *course.rglob("*")]:
-            os.lchown(path, owner, owner)
+    give_to(owner, course)
     other = bystander(owner)
     marker = f"300.{uuid.uuid4().int % 10**9}"
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as unix:
         unix.bind(str(course / "socket"))
         (course / "socket").chmod(0o777)
         unix.listen()
-        denied = [
-            *(f"open({str(course / name)!r}).read()" for name in SECRETS),
-            f"open('../' * 20 + {str(course / SECRETS[0])!r}).read()",
-            f"os.symlink({str(course / SECRETS[0])!r}, 'link'); open('link').read()",
-            f"subprocess.run(['cat', {str(course / SECRETS[0])!r}], check=True)",
-            f"open({str(course / 'gradebook.db')!r}, 'r+').write('changed')",
-            f"open({str(course / 'package/course_helper.py')!r}, 'a').write('changed')",
-            "os.environ['GRADER_TOKEN']",
-            f"open('/proc/{other.pid}/environ').read()",
-            f"os.kill({other.pid}, 15)",
-            f"resource.prlimit({other.pid}, resource.RLIMIT_NOFILE, (1, 1))",
-            f"socket.create_connection({tcp.getsockname()!r}, timeout=5)",
-            f"socket.socket(socket.AF_UNIX).connect({str(course / 'socket')!r})",
-            "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))",
-        ]
-        if "namespaces" in machine and "landlock" not in machine:
-            denied.append(f"os.listdir({str(course.parent)!r})")
+        secret, gradebook = str(course / SECRETS[0]), str(course / "gradebook.db")
+        denied = {
+            **{f"open({str(course / name)!r}).read()": NO_FILE for name in SECRETS},
+            f"open('../' * 20 + {secret!r}).read()": NO_FILE,
+            f"os.symlink({secret!r}, 'link'); open('link').read()": NO_FILE,
+            f"subprocess.run(['cat', {secret!r}], check=True)": {"CalledProcessError"},
+            f"open({gradebook!r}, 'r+').write('changed')": NO_FILE,
+            f"os.truncate({gradebook!r}, 0)": NO_FILE,
+            f"open({str(course / 'package/course_helper.py')!r}, 'a').write('changed')": {
+                "PermissionError",
+                "OSError",  # a read-only file system
+            },
+            "os.environ['GRADER_TOKEN']": {"KeyError"},
+            f"open('/proc/{other.pid}/environ').read()": NO_FILE,
+            f"os.kill({other.pid}, 15)": NO_PROCESS,
+            f"resource.prlimit({other.pid}, resource.RLIMIT_NOFILE, (1, 1))": NO_PROCESS,
+            f"socket.create_connection({tcp.getsockname()!r}, timeout=5)": {
+                "PermissionError",
+                "ConnectionRefusedError",
+            },
+            f"socket.socket(socket.AF_UNIX).connect({str(course / 'socket')!r})": NO_FILE,
+            f"socket.socketpair(type=socket.SOCK_DGRAM)[0].connect({str(course / 'socket')!r})": (
+                NO_FILE
+            ),
+            "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))": {"ValueError"},
+        }
+        if only_landlock:
+            denied[f"os.listdir({str(course.parent)!r})"] = {"PermissionError"}
         allowed = [
             f"open({str(course.parent / 'library.py')!r}).read()",
             f"{imports}, decimal, sqlite3",
@@ -124,7 +166,7 @@ def test_a_submission_reaches_nothing_outside_its_folder(machine, course, bystan
         prying = job(
             answer(setup),
             answer(f"os.chmod({str(course / 'gradebook.db')!r}, 0)"),
-            *(check(f"{code};") for code in denied + allowed),
+            *(check(f"{code};") for code in [*denied, *allowed]),
         )
         hogs = job(
             answer(f"{setup}, time"),
@@ -140,8 +182,7 @@ def test_a_submission_reaches_nothing_outside_its_folder(machine, course, bystan
 
     assert isolation == MACHINES[machine]
     pried, hogged = sorted(outcomes, key=lambda outcome: -len(outcome.tests))
-    worked = [code for code, score in zip(denied + allowed, scores(pried), strict=True) if score]
-    assert worked == allowed, shown(pried)
+    assert_only_allowed(pried, denied, allowed)
     assert [t.reason.name for t in hogged.tests.values()] == [
         "DISK",
         "PROCESSES",
@@ -152,6 +193,84 @@ def test_a_submission_reaches_nothing_outside_its_folder(machine, course, bystan
     assert (course / "gradebook.db").read_text() == "VALUE = 1"
     assert (course / "gradebook.db").stat().st_mode & 0o400
     assert not [p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])]
+
+
+@pytest.mark.parametrize("machine", [UBUNTU, ("ordinary", "namespaces")], ids=" ".join)
+def test_signals_stay_among_a_submissions_own_processes(machine, bystander):
+    other = bystander(user_of(machine))
+    pid, stop = other.pid, int(signal.SIGTERM)
+    queued = f"struct.pack('3i116x', {stop}, 0, -1)"
+    denied = {
+        f"os.kill({pid}, {stop})": NO_PROCESS,
+        f"os.killpg({pid}, {stop})": NO_PROCESS,
+        "os.kill(os.getppid(), 0)": NO_PROCESS,
+        f"system_call((62, 129), ctypes.c_long({pid} + 2**32), {stop})": NO_PROCESS,
+        f"system_call((200, 130), {pid}, {stop})": NO_PROCESS,  # tkill
+        f"system_call((234, 131), {pid}, {pid}, {stop})": NO_PROCESS,  # tgkill
+        f"system_call((129, 138), {pid}, {stop}, {queued})": NO_PROCESS,  # rt_sigqueueinfo
+        f"system_call((297, 240), {pid}, {pid}, {stop}, {queued})": NO_PROCESS,
+        f"signal.pidfd_send_signal(os.pidfd_open({pid}), {stop})": {"PermissionError", "OSError"},
+        f"subprocess.run('kill {pid}', shell=True, check=True)": {"CalledProcessError"},
+    }
+    as_owner = [
+        f"fcntl.fcntl(a, fcntl.F_SETOWN, {pid})",
+        f"fcntl.fcntl(a, 15, struct.pack('2i', 1, {pid}))",  # F_SETOWN_EX
+        f"fcntl.ioctl(a, 0x8901, struct.pack('i', {pid}))",  # FIOSETOWN
+        f"fcntl.ioctl(a, 0x8902, struct.pack('i', {pid}))",  # SIOCSPGRP
+    ]
+    wake = "fcntl.fcntl(a, fcntl.F_SETFL, os.O_ASYNC); b.send(b'x')"
+    as_owner = [f"a, b = socket.socketpair(); {code}; {wake}" for code in as_owner]
+    allowed = [
+        "with multiprocessing.get_context('fork').Pool(2) as p: p.map_async(time.sleep, [99, 99])",
+        "with suppress(subprocess.TimeoutExpired): subprocess.run(['sleep', '99'], timeout=0.05)",
+        "p = subprocess.Popen(['sleep', '99'], start_new_session=True)\n"
+        "os.killpg(p.pid, 15); assert p.wait() == -15",
+        "assert subprocess.run(['timeout', '0.05', 'sleep', '99']).returncode == 124",
+        "assert subprocess.run('kill $$', shell=True).returncode == -15",
+        "got = []; signal.signal(signal.SIGALRM, lambda *_: got.append(1))\n"
+        "signal.raise_signal(signal.SIGALRM); assert got == [1]",
+        "os.kill(os.getpid(), signal.SIGALRM); assert got == [1, 1]",
+        "signal.setitimer(signal.ITIMER_REAL, 0.01)\nwhile len(got) < 3: time.sleep(0.01)",
+    ]
+    if machine == UBUNTU:
+        denied |= dict.fromkeys(as_owner, {"PermissionError"})
+    else:  # Landlock lets the owner be named, and then drops the signal.
+        allowed += as_owner
+    setup = "import fcntl, multiprocessing, signal, socket, struct, subprocess, time\n"
+    setup += f"from contextlib import suppress\n{SYSTEM_CALL}"
+    trying = job(answer(setup), *(check(f"{code};") for code in [*denied, *allowed]))
+    # A kernel that never stops signalling is still held to its limits.
+    busy = "import mmap, os\nblock = mmap.mmap(-1, 2**28); block[::4096] = b'x' * 2**16\n"
+    busy = job(check(busy + "while True: os.kill(os.getpid(), 0)"), memory_mb=64, key="the hog")
+
+    isolation, outcomes = grade_on(machine, sys.executable, [trying, busy], workers=1)
+
+    tried, hogged = sorted(outcomes, key=lambda outcome: outcome.key)
+    assert isolation == MACHINES[machine]
+    assert_only_allowed(tried, denied, allowed)
+    assert other.poll() is None
+    assert hogged.tests["test-1"].reason.name == "MEMORY"
+
+
+def test_an_ordinary_user_on_ubuntu_releases_and_grades():
+    with tempfile.TemporaryDirectory() as home:
+        course = helpers.tiny_course(Path(home, "course"))
+
+        def command(*arguments):
+            give_to(user_of(UBUNTU), Path(home))
+            line = [sys.executable, "-P", ELSEWHERE, *UBUNTU, "--", *arguments]
+            environment = {"PATH": os.environ["PATH"], "HOME": home}
+            subprocess.run(line, cwd=course.root, env=environment, check=True)
+
+        command("release", "ps1")
+        prying = f"open({str(course.source('ps1') / 'hw1.ipynb')!r})\n{helpers.RIGHT['mean']}"
+        for student, mean in {"honest": helpers.RIGHT["mean"], "prying": prying}.items():
+            work = helpers.answered(course, add=helpers.RIGHT["add"], mean=mean)
+            helpers.submit(course, student, work)
+        command("grade", "ps1")
+
+        assert helpers.scores(course) == {"honest": 5, "prying": 2}
+        assert "PermissionError" in (course.autograded("ps1", "prying") / "hw1.ipynb").read_text()
 
 
 def test_with_no_mechanism_grading_is_refused_unless_asked_for():

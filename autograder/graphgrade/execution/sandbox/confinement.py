@@ -2,6 +2,7 @@
 
 import os
 import resource
+import socket
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import psutil
 
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution.jobs import MB, Limits
-from graphgrade.execution.sandbox import landlock, linux, namespaces, seccomp
+from graphgrade.execution.sandbox import landlock, linux, namespaces, seccomp, signals
 
 # The ids that systemd sets aside for short-lived users, so no account owns files under them.
 PASSING_USERS = range(61184, 65520)
@@ -26,12 +27,14 @@ class Confinement:
     namespaces: bool = False
     landlock: bool = False
     own_user: bool = False
+    signal_filter: bool = False
 
     def __str__(self) -> str:
         used = {
             "namespaces": self.namespaces,
             "Landlock": self.landlock,
             "a separate user": self.own_user,
+            "a signal filter": self.signal_filter,
         }
         return " and ".join(name for name, on in used.items() if on) or "no isolation"
 
@@ -62,7 +65,23 @@ class Confinement:
             os.chown(scratch, user, user)
         return scratch, user
 
-    def confine(self, scratch: Path, user: int | None, limits: Limits, largest_file: int) -> None:
+    def fork_kernel(
+        self, scratch: Path, user: int | None, limits: Limits, largest_file: int
+    ) -> tuple[int, list[int]]:
+        """Fork a confined process. Returns its id (0 in itself) and its signal listener, if any."""
+        wardens_end, kernels_end = socket.socketpair()
+        with wardens_end, kernels_end:
+            if kernel := os.fork():
+                kernels_end.close()
+                return kernel, socket.recv_fds(wardens_end, 1, 1)[1]
+            self._confine(scratch, user, limits, largest_file)
+            if self.signal_filter:
+                listener = signals.restrict()
+                socket.send_fds(kernels_end, [b"."], [listener])
+                os.close(listener)  # or it could answer its own questions
+            return 0, []
+
+    def _confine(self, scratch: Path, user: int | None, limits: Limits, largest_file: int) -> None:
         """Take from this process, for good, all that a submission must not have."""
         os.setsid()
         allowances = {
@@ -80,19 +99,27 @@ class Confinement:
         if self.namespaces or self.landlock or self.own_user:
             linux.drop_privileges(user)
         if self.landlock:
-            landlock.restrict(self.readable, scratch, must_scope_signals=not self.own_user)
+            landlock.restrict(self.readable, scratch, self._least_landlock())
         if self.namespaces:
             if seccomp.supported():
                 seccomp.refuse(seccomp.ALWAYS)
         elif self.own_user:
-            seccomp.refuse(seccomp.ALWAYS | seccomp.WITHOUT_NAMESPACES)
+            seccomp.refuse(seccomp.ALWAYS | seccomp.WITHOUT_NAMESPACES, (), seccomp.DATAGRAM_PAIRS)
         elif self.landlock:
             refused = seccomp.ALWAYS | seccomp.WITHOUT_NAMESPACES | seccomp.AS_THE_GRADERS_USER
-            seccomp.refuse(refused, seccomp.AIMED_AT_A_PROCESS)
+            seccomp.refuse(refused, seccomp.AIMED_AT_A_PROCESS, seccomp.DATAGRAM_PAIRS)
 
         (scratch / "work").mkdir()
         os.chdir(scratch / "work")
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
+
+    def _least_landlock(self) -> int:
+        """As the grader's own user, a kernel could empty that user's files and signal its work."""
+        if self.own_user:
+            return 1
+        if self.signal_filter:
+            return landlock.VERSION_WITH_TRUNCATE
+        return landlock.VERSION_WITH_SIGNALS
 
 
 def strongest(bare: Confinement, needed: list[Path], private: list[Path]) -> Confinement:
@@ -102,6 +129,7 @@ def strongest(bare: Confinement, needed: list[Path], private: list[Path]) -> Con
         replace(bare, namespaces=True),
         replace(bare, landlock=True, own_user=True),
         replace(bare, landlock=True),
+        replace(bare, landlock=True, signal_filter=True),
         replace(bare, own_user=True),
     ]
     problems = []
@@ -120,9 +148,9 @@ def _try(candidate: Confinement, needed: list[Path], private: list[Path]) -> Non
     if warden := candidate.fork_warden():
         os._exit(os.waitpid(warden, 0)[1] != 0)
     candidate_scratch, user = candidate.prepare_warden(MB)
-    if kernel := os.fork():
+    kernel, _ = candidate.fork_kernel(candidate_scratch, user, Limits(), 0)
+    if kernel:
         os._exit(os.waitpid(kernel, 0)[1] != 0)
-    candidate.confine(candidate_scratch, user, Limits(), 0)
     for path in needed:
         if not os.access(path, os.R_OK):
             raise OSError(f"{path} would be unreadable")

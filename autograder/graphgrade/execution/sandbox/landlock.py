@@ -13,17 +13,17 @@ EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, MAKE_FILE, REMOVE_FILE = 1, 2, 4, 8, 2
 TRUNCATE = 1 << 14
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
 RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15}
-VERSION_WITH_SIGNALS = 6
+VERSION_WITH_TRUNCATE, VERSION_WITH_SIGNALS = 3, 6
 SOCKETS_AND_SIGNALS = 3
 ABOUT_THE_MACHINE = [Path("/proc", name) for name in ("self", "cpuinfo", "meminfo", "stat")]
 
 
-def restrict(readable: list[Path], scratch: Path, must_scope_signals: bool) -> None:
+def restrict(readable: list[Path], scratch: Path, least_version: int) -> None:
     """Allow this process to read `readable` and to write in `scratch`, and nothing else."""
     version = call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
     scoped = SOCKETS_AND_SIGNALS if version >= VERSION_WITH_SIGNALS else 0
-    if must_scope_signals and not scoped:
-        raise OSError("this Landlock cannot stop signals; that takes Linux 6.12")
+    if version < least_version:
+        raise OSError(f"this Linux has version {version} of Landlock, not {least_version}")
     everything = (1 << RIGHTS_BY_VERSION[min(version, 3)]) - 1
     ruleset = call("syscall", CREATE_RULESET, struct.pack("3Q", everything, 0, scoped), 24, 0)
 

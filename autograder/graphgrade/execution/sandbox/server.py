@@ -98,15 +98,14 @@ def _be_warden(
         limits = Limits(**request["limits"])
         disk_bytes = int(limits.disk_mb * MB) + request["file_bytes"]
         scratch, user = confinement.prepare_warden(disk_bytes)
-        child = os.fork()
+        child, listeners = confinement.fork_kernel(scratch, user, limits, request["file_bytes"])
         if child == 0:
-            confinement.confine(scratch, user, limits, request["file_bytes"])
             _be_kernel(kernel, requests, replies, lifeline)
         os.close(requests)
         os.close(replies)
         measured = None if confinement.namespaces else scratch
         try:
-            warden.look_after(child, lifeline, limits, measured, disk_bytes)
+            warden.look_after(child, lifeline, listeners, limits, measured, disk_bytes)
         finally:
             if measured:
                 warden.clean_up(measured)

@@ -5,25 +5,38 @@ import select
 import shutil
 import signal
 import socket
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from graphgrade.execution.jobs import MB, Limits, Reason
+from graphgrade.execution.sandbox import signals
 
 LOOK_EVERY_SECONDS = 0.25
 
 
 def look_after(
-    kernel: int, lifeline: socket.socket, limits: Limits, scratch: Path | None, disk_bytes: int
+    kernel: int,
+    lifeline: socket.socket,
+    listeners: list[int],
+    limits: Limits,
+    scratch: Path | None,
+    disk_bytes: int,
 ) -> None:
     """Pass on interrupts until the grader hangs up, or tell it why the kernel is at an end.
 
-    `scratch` is the folder to measure, where it is not a file system of limited size.
+    On `listeners` the kernel asks to send signals. `scratch` is the folder to measure, where it
+    is not a file system of limited size.
     """
+    events = select.poll()
+    for descriptor in [lifeline.fileno(), *listeners]:
+        events.register(descriptor, select.POLLIN)
+    next_look = time.monotonic() + LOOK_EVERY_SECONDS
     while True:
-        if select.select([lifeline], [], [], LOOK_EVERY_SECONDS)[0]:
+        ready = dict(events.poll(1000 * max(next_look - time.monotonic(), 0)))
+        if lifeline.fileno() in ready:
             order = lifeline.recv(1)
             if order == b"?":  # the kernel has stopped making sense, with no limit to blame
                 lifeline.send(Reason.CRASHED.name.encode())
@@ -31,9 +44,15 @@ def look_after(
                 return
             os.kill(kernel, signal.SIGINT)
             lifeline.send(b"interrupted")
+        elif time.monotonic() < next_look:  # a stream of signals must not put off the look
+            for listener, event in ready.items():
+                if event & select.POLLIN:
+                    signals.answer(listener)
         elif reason := _has_ended(kernel) or _limit_passed(limits, scratch, disk_bytes):
             lifeline.send(reason.name.encode())
             return
+        else:
+            next_look = time.monotonic() + LOOK_EVERY_SECONDS
 
 
 def _has_ended(kernel: int) -> Reason | None:
