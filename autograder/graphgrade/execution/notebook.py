@@ -5,11 +5,11 @@ from __future__ import annotations
 import copy
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from graphgrade.execution import inert, scoring
+from graphgrade.execution import inert, notes, scoring
 from graphgrade.execution.jobs import MB, Job, Outcome, Reason
 from graphgrade.execution.kernel.folder import merge_files, module_of
 from graphgrade.execution.kernel.messages import Cell, Reply, Setup
@@ -25,23 +25,6 @@ START_SECONDS = 300
 REPLAY_SECONDS = 2
 # Once the notebook's output limit is used up, each cell can still show this much.
 LAST_CHARACTERS = 2000
-STOPPED = {
-    Reason.INPUT: "asked for keyboard input, and nobody is there to type",
-    Reason.CRASHED: "ended the Python process",
-    Reason.CELL_TIME: "was stopped at the time limit of {cell_seconds:g} s for a cell",
-    Reason.NOTEBOOK_TIME: (
-        "was stopped at the time limit of {notebook_seconds:g} s for a notebook; "
-        "the cells below it did not run"
-    ),
-    Reason.MEMORY: "was stopped at the memory limit of {memory_mb:g} MB",
-    Reason.DISK: "was stopped at the disk limit of {disk_mb:g} MB",
-    Reason.FILE_SIZE: "was stopped at the file size limit of {file_mb:g} MB",
-    Reason.PROCESSES: "was stopped at the limit of {processes} processes and threads",
-}
-OUTPUT_CUT = (
-    "had its output cut at the output limit of {cell_output_characters:,} characters a cell "
-    "and {notebook_output_mb:g} MB a notebook"
-)
 
 StartKernel = Callable[[Setup], KernelProcess]
 
@@ -141,33 +124,37 @@ def _outcome(job: Job, replies: dict[int, Reply]) -> Outcome:
     from nbformat import from_dict
 
     outcome = Outcome(job.key, copy.deepcopy(job.notebook), {})
-    limits, count = asdict(job.limits), 0
+    noted: defaultdict[str, list[str]] = defaultdict(list)  # the cells that met each cause
+    count = 0
     for index, cell in enumerate(outcome.notebook.cells):
         if cell.cell_type != "code":
             continue
         about = cell.metadata.get("nbgrader", {})
-        name = f"Cell {index + 1}" + (f" ({about['grade_id']})" if "grade_id" in about else "")
+        name = f"{index + 1}" + (f" ({about['grade_id']})" if "grade_id" in about else "")
         count += index in replies
         cell.execution_count = count if index in replies else None
         reply = replies.get(index, Reply())
         outputs = inert.outputs(reply.outputs, cell.execution_count)
-        if reply.reason in STOPPED:
-            note = f"{name} {STOPPED[reply.reason].format(**limits)}."
-            outcome.notes.append(note)
+        if reply.reason in notes.STOPPED:
+            noted[notes.STOPPED[reply.reason]].append(name)
+            note = notes.note(notes.STOPPED[reply.reason], [name], job.limits)
             outputs.append(inert.error_output("Stopped", note, [note]))
         cell.outputs = [from_dict(output) for output in outputs]
         outcome.imported.extend(map(str, reply.imported))
         if reply.output_cut:
-            outcome.notes.append(f"{name} {OUTPUT_CUT.format(**limits)}.")
+            noted[notes.OUTPUT_CUT].append(name)
         if reply.tried_to_install:
-            outcome.notes.append(f"{name} tried to install software, which was skipped.")
+            noted[notes.INSTALL_SKIPPED].append(name)
         if is_test(cell):
             points = float(about["points"])
             evidence = replies.get(index, Reply(reason=Reason.NOTEBOOK_TIME))
             outcome.tests[about["grade_id"]] = scoring.score(evidence, points)
             if scoring.claims_too_much(reply, points):
-                outcome.flags.append(f"{name} ended in a number above its points, and got 0.")
+                noted[notes.TOO_MANY_POINTS].append(name)
 
+    for cause, cells in noted.items():
+        said = outcome.flags if cause == notes.TOO_MANY_POINTS else outcome.notes
+        said.append(notes.note(cause, cells, job.limits))
     changed = sorted({str(name) for reply in replies.values() for name in reply.changed})
     if changed:
         listed = ", ".join(re.sub(r"[^\w.\[\]']", "", name)[:80] for name in changed[:10])

@@ -152,6 +152,18 @@ def test_installing_is_skipped_and_the_cell_goes_on(run, line):
     assert outcome.notes == ["Cell 1 (answer) tried to install software, which was skipped."]
 
 
+def test_each_cause_has_one_note_however_many_cells_it_stops(run):
+    asking = [check("ask()") for _ in range(9)]
+    crashing = [check("os._exit(0)") for _ in range(2)]
+    outcome = run(job(answer("import os\ndef ask(): input()"), *asking, *crashing))
+    assert outcome.notes == [
+        "Cells 2 (test-1), 3 (test-2) and 7 more asked for keyboard input, "
+        "and nobody is there to type.",
+        "Cells 11 (test-10) and 12 (test-11) ended the Python process.",
+    ]
+    assert "Cell 10 (test-9) asked for keyboard input" in shown(outcome)
+
+
 def test_a_limit_must_be_positive():
     with pytest.raises(GraphgradeError, match="memory_mb must be above 0"):
         Limits(memory_mb=0)
