@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
@@ -49,6 +50,7 @@ class Reason(StrEnum):
     CRASHED = "the code ended the Python process"
     CELL_TIME = "stopped at the time limit for a cell"
     NOTEBOOK_TIME = "stopped at the time limit for a notebook"
+    DEADLINE = "stopped early, to leave time for the other questions"
     MEMORY = "stopped at the memory limit"
     DISK = "stopped at the disk limit"
     FILE_SIZE = "stopped at the file size limit"
@@ -63,6 +65,7 @@ class Job:
     `master` is the instructor's copy (source or release). It tells which names the answers are
     meant to define and which the tests may rely on; its solutions never reach the submission.
     Files are keyed by relative POSIX path, and the instructor's win a clash.
+    `deadline` is the `time.time()` by which the run must end, however busy the machine is.
     """
 
     key: str
@@ -71,6 +74,7 @@ class Job:
     instructor_files: Mapping[str, bytes] = field(default_factory=dict)
     student_files: Mapping[str, bytes] = field(default_factory=dict)
     limits: Limits = Limits()
+    deadline: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,7 @@ class Outcome:
     `notes` say what happened, in words fit for the student. `flags` ask for a person's review.
     With `error` set the grader could not run the job, `tests` is empty and no mark is due.
     `imported` names the installed modules that the run had to load for itself.
+    `cut_short` says that the job's deadline stopped a cell that its limits would have let go on.
     """
 
     key: str
@@ -101,3 +106,4 @@ class Outcome:
     flags: list[str] = field(default_factory=list)
     error: str | None = None
     imported: list[str] = field(default_factory=list)
+    cut_short: bool = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import json
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -25,6 +26,7 @@ START_SECONDS = 300
 REPLAY_SECONDS = 2
 # Once the notebook's output limit is used up, each cell can still show this much.
 LAST_CHARACTERS = 2000
+TOO_SLOW = (Reason.CELL_TIME, Reason.DEADLINE)
 
 StartKernel = Callable[[Setup], KernelProcess]
 
@@ -63,6 +65,7 @@ class _Run:
 
     def __init__(self, job: Job, start_kernel: StartKernel) -> None:
         self._limits = job.limits
+        self._deadline = job.deadline
         self._start_kernel = start_kernel
         self._setup = _setup(job)
         self._given = {cell.source for cell in job.master.cells if not is_answer(cell)}
@@ -88,7 +91,7 @@ class _Run:
             earlier = self._replies.get(index)
             if earlier and earlier.needs_restart:
                 continue
-            overran = earlier is not None and earlier.reason is Reason.CELL_TIME
+            overran = earlier is not None and earlier.reason in TOO_SLOW
             allowed = self._limits.cell_seconds
             reply = self._ask(kernel, cell, min(allowed, REPLAY_SECONDS) if overran else allowed)
             if earlier is None:
@@ -102,15 +105,28 @@ class _Run:
                 return
 
     def _ask(self, kernel: KernelProcess, cell: NotebookNode, seconds: float) -> Reply:
+        share = self._share_of_time()
+        if share <= 0:
+            return Reply(reason=Reason.DEADLINE)
         room = max(self._output_left, LAST_CHARACTERS)
         instructors = is_locked(cell) or (not is_answer(cell) and cell.source in self._given)
         characters = min(int(self._limits.cell_output_characters), room)
         request = Cell(cell.source, instructors, characters, room)
         kernel.seconds = 0
         # JSON takes up to 12 bytes for a character.
-        reply = kernel.ask(request, min(seconds, self._seconds_left), 12 * (characters + room) + MB)
+        most_bytes = 12 * (characters + room) + MB
+        reply = kernel.ask(request, min(seconds, self._seconds_left), most_bytes, share)
         self._seconds_left -= kernel.seconds
         return reply
+
+    def _share_of_time(self) -> float:
+        """What the next cell may take of the time before the deadline.
+
+        One slow answer holds up every cell that calls it. So a cell gets half of what is left,
+        after one slow cell a third, and so on: after n of them, 1/(n+1) of the time remains.
+        """
+        slow = sum(reply.reason in TOO_SLOW for reply in self._replies.values())
+        return (self._deadline - time.time()) / (slow + 2)
 
     def _out_of_time(self, last: Reply) -> None:
         """Name the notebook's limit on the first cell that it cost."""
@@ -123,7 +139,8 @@ class _Run:
 def _outcome(job: Job, replies: dict[int, Reply]) -> Outcome:
     from nbformat import from_dict
 
-    outcome = Outcome(job.key, copy.deepcopy(job.notebook), {})
+    cut_short = any(reply.reason is Reason.DEADLINE for reply in replies.values())
+    outcome = Outcome(job.key, copy.deepcopy(job.notebook), {}, cut_short=cut_short)
     noted: defaultdict[str, list[str]] = defaultdict(list)  # the cells that met each cause
     count = 0
     for index, cell in enumerate(outcome.notebook.cells):

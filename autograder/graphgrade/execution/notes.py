@@ -14,6 +14,7 @@ STOPPED = {
         "{was} stopped at the time limit of {notebook_seconds:g} s for a notebook; "
         "the cells below did not run"
     ),
+    Reason.DEADLINE: "{was} stopped early, to leave time for the other questions",
     Reason.MEMORY: "{was} stopped at the memory limit of {memory_mb:g} MB",
     Reason.DISK: "{was} stopped at the disk limit of {disk_mb:g} MB",
     Reason.FILE_SIZE: "{was} stopped at the file size limit of {file_mb:g} MB",

@@ -1,6 +1,7 @@
 """The grader's end of a kernel process: send a request, time it, and stop it if need be."""
 
 import json
+import math
 import os
 import pickle
 import signal
@@ -45,29 +46,38 @@ class KernelProcess(ABC):
         self._thread = ThreadPoolExecutor(1)
         self.seconds = 0.0
 
-    def ask(self, request: Setup | Cell, seconds: float, most_bytes: int) -> Reply:
-        """The kernel's reply, or one made here if it died or outlasted `seconds`."""
+    def ask(
+        self, request: Setup | Cell, seconds: float, most_bytes: int, by_the_clock: float = math.inf
+    ) -> Reply:
+        """The kernel's reply, or one made here if it died or ran out of time.
+
+        `seconds` leaves out the time spent waiting for a core, and `by_the_clock` does not.
+        """
         started, waited = time.monotonic(), self._seconds_waited()
 
         def taken() -> float:
             elapsed = time.monotonic() - started
             return max(elapsed - (self._seconds_waited() - waited), elapsed / MOST_STRETCH)
 
+        def overrun() -> float:
+            return max(taken() - seconds, time.monotonic() - started - by_the_clock)
+
         answer = self._thread.submit(self._exchange, request, most_bytes)
-        late = False
-        while not wait([answer], TICK_SECONDS).done and taken() < seconds + GRACE_SECONDS:
+        late = None
+        while not wait([answer], TICK_SECONDS).done:
             if self._cancelled.is_set():
                 raise RunFailed("grading was stopped")
-            if not late and taken() > seconds:
-                late = True
+            if not late and overrun() > 0:
+                late = Reason.CELL_TIME if taken() > seconds else Reason.DEADLINE
                 self._interrupt()
+            elif late and overrun() > GRACE_SECONDS:
+                break
         self.seconds += taken()
         reply = answer.result() if answer.done() else None
         if reply is None:
-            reason = Reason.CELL_TIME if late or not answer.done() else self._cause_of_death()
-            return Reply(reason=reason, needs_restart=True)
+            return Reply(reason=late or self._cause_of_death(), needs_restart=True)
         if late:
-            reply.claim, reply.reason = None, Reason.CELL_TIME
+            reply.claim, reply.reason = None, late
         return reply
 
     def close(self) -> None:

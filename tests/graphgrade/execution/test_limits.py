@@ -3,6 +3,9 @@
 Every hog here stops by itself at a harmless size, should the limit fail.
 """
 
+import time
+from dataclasses import replace
+
 import pytest
 
 from graphgrade.errors import GraphgradeError
@@ -110,6 +113,17 @@ def test_the_notebook_limit_keeps_the_marks_earned_so_far(run):
     assert outcome.tests["test-3"].reason is Reason.NOTEBOOK_TIME
     (note,) = outcome.notes
     assert "1.5 s for a notebook" in note
+
+
+def test_before_a_deadline_slow_cells_leave_time_for_the_rest(run):
+    slow = job(answer("import time"), *(check("time.sleep(30)") for _ in range(3)), check("1"))
+    outcome = run(replace(slow, deadline=time.time() + 5))
+    assert scores(outcome) == [0, 0, 0, 1] and outcome.cut_short
+    (note,) = outcome.notes
+    assert "were stopped early, to leave time" in note
+
+    too_late = run(replace(slow, deadline=time.time()))
+    assert {test.reason for test in too_late.tests.values()} == {Reason.DEADLINE}
 
 
 def test_waiting_for_a_core_does_not_count_against_a_cell(run):

@@ -35,7 +35,8 @@ LAST_VALUES = {
 def test_a_last_value_is_partial_credit_only_from_zero_to_the_points(run):
     outcome = run(job(given("import numpy as np"), *(check(v, 2) for v in LAST_VALUES)))
     assert dict(zip(LAST_VALUES, scores(outcome), strict=True)) == LAST_VALUES
-    assert len(outcome.flags) == 2
+    (flag,) = outcome.flags
+    assert flag.startswith("Cells 20 (test-19) and 22 (test-21) ended in a number above")
 
 
 def test_torch_and_matplotlib_work_in_a_fork_with_its_own_random_numbers():
