@@ -1,23 +1,19 @@
 """The zip that Gradescope builds its container from."""
 
-import importlib.util
 import io
-import re
 import shlex
 import sys
 import zipfile
-from importlib import metadata
-from pathlib import Path
-
-from packaging.requirements import Requirement
 
 from graphgrade.course import CONFIG_FILE, Course
 from graphgrade.errors import GraphgradeError
+from graphgrade.execution.kernel.folder import module_of
 from graphgrade.files import read_files
+from graphgrade.gradescope.budget import Budget
+from graphgrade.gradescope.packages import Packages, python_sources
 from graphgrade.grading.batch import examiner_for
 
-DISTRIBUTION = "graphstep"
-"""The distribution that graphgrade is installed with, which declares its requirements."""
+SETTINGS_FILES = [CONFIG_FILE, "nbgrader_config.json", "autotests.yml"]
 
 SETUP = """\
 #!/bin/sh
@@ -29,7 +25,8 @@ python3 -m pip install --target /opt/uv uv
 export UV_PYTHON_INSTALL_DIR=/opt/python
 /opt/uv/bin/uv venv --python {python} /opt/graphgrade
 /opt/uv/bin/uv pip install --python /opt/graphgrade --torch-backend cpu --compile-bytecode \\
-    --no-cache --requirement /autograder/source/requirements.txt
+    --no-cache --requirement /autograder/source/requirements.txt \\
+    --constraint /autograder/source/constraints.txt
 """
 RUN = """\
 #!/bin/sh
@@ -46,19 +43,27 @@ def bundle(course: Course, name: str) -> bytes:
     assignment = examiner_for(course, name).assignment
     if not any(template.has_tests for template in assignment.notebooks):
         raise GraphgradeError(f"{name} has no autograded tests, so Gradescope has nothing to run.")
+    Budget(course.config)  # A wrong setting is refused now, and not at the first submission.
+    course_files = _course_files(course, name)
     cells = [cell for template in assignment.notebooks for cell in template.solved.cells]
-    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    imported = re.findall(r"(?m)^\s*(?:from|import) +(\w+)", code)
-    requirements, libraries = _environment({"graphgrade", *imported})
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    packages = Packages()
+    packages.add_imports(
+        code + python_sources(assignment.files), set(map(module_of, assignment.files))
+    )
+    # Submissions can read what is carried, so nothing is carried from the course for its settings.
+    settings = python_sources({path: d for path, d in course_files.items() if "/" not in path})
+    packages.add_imports(settings, {path.stem for path in course.root.iterdir()})
+    pins = {"requirements.txt": packages.requirements, "constraints.txt": packages.constraints()}
     scripts = {
         "setup.sh": SETUP.format(python="{}.{}".format(*sys.version_info)),
         "run_autograder": RUN.format(assignment=shlex.quote(name)),
     }
     files = {
         **{path: script.encode() for path, script in scripts.items()},
-        "requirements.txt": "".join(f"{line}\n" for line in sorted(requirements)).encode(),
-        **{f"lib/{path}": data for path, data in libraries.items()},
-        **{f"course/{path}": data for path, data in _course_files(course, name).items()},
+        **{path: "\n".join([*sorted(lines), ""]).encode() for path, lines in pins.items()},
+        **{f"lib/{path}": data for path, data in packages.carried.items()},
+        **{f"course/{path}": data for path, data in course_files.items()},
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -79,32 +84,7 @@ def _course_files(course: Course, name: str) -> dict[str, bytes]:
         f"{place}/{p}": data for p, data in read_files(source, course.directory.ignore).items()
     }
     framing = [course.config.IncludeHeaderFooter.get(part) for part in ("header", "footer")]
-    for path in filter(None, [CONFIG_FILE, "autotests.yml", *framing]):
+    for path in filter(None, [*SETTINGS_FILES, *framing]):
         if (course.root / path).is_file():
             files[path] = (course.root / path).read_bytes()
     return files | {plugin.name: plugin.read_bytes() for plugin in course.root.glob("*.py")}
-
-
-def _environment(modules: set[str]) -> tuple[set[str], dict[str, bytes]]:
-    """Pin what came from a package index, and carry the files of what did not."""
-    ours = [Requirement(line) for line in metadata.requires(DISTRIBUTION) or []]
-    names = {r.name for r in ours if not r.marker or r.marker.evaluate({"extra": ""})}
-    owners = metadata.packages_distributions()
-    libraries: dict[str, bytes] = {}
-    for module in modules - sys.stdlib_module_names:
-        if indexed := set(filter(_is_from_an_index, owners.get(module, []))):
-            names |= indexed
-        elif (spec := importlib.util.find_spec(module)) and spec.origin:
-            origin = Path(spec.origin)
-            if spec.submodule_search_locations:
-                package = read_files(origin.parent, ["__pycache__"])
-                libraries |= {f"{module}/{path}": data for path, data in package.items()}
-            else:
-                libraries[origin.name] = origin.read_bytes()
-    # A local version, such as torch's `+cpu`, is not on the index.
-    return {f"{name}=={metadata.version(name).partition('+')[0]}" for name in names}, libraries
-
-
-def _is_from_an_index(distribution: str) -> bool:
-    direct = metadata.distribution(distribution).read_text("direct_url.json")
-    return distribution != DISTRIBUTION and direct is None

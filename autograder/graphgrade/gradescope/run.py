@@ -8,9 +8,14 @@ from typing import Any
 from graphgrade.assignment.generate import Assignment
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
+from graphgrade.execution import Outcome
 from graphgrade.failures import failed_check
 from graphgrade.gradebook.records import Record
-from graphgrade.grading.batch import examiner_for, grade_folder
+from graphgrade.gradescope.budget import MORE_ROOM, Budget
+from graphgrade.grading.batch import examiner_for
+from graphgrade.grading.preparing import Examiner
+
+FOR_THE_STAFF = "A marker should look at this submission. The autograder's output says why."
 
 
 def run(root: Path, name: str) -> None:
@@ -19,12 +24,57 @@ def run(root: Path, name: str) -> None:
         private.mkdir(exist_ok=True)
         private.chmod(0o700)
     course = Course.open(root / "source" / "course")
+    budget = Budget(course.config)
     # One notebook at a time fits the service's memory, whatever the course's settings say.
     examiner = examiner_for(course, name, jobs=1, scheduler="", isolated=True)
-    record = grade_folder(examiner, root / "submission")
-    if record.retry:  # Our failure must not become the student's 0.
-        raise GraphgradeError("\n".join(record.problems))
+    record = _grade(examiner, root / "submission", budget)
+    for problem in record.problems:  # Gradescope shows this output only to the staff.
+        print(f"Needs attention: {problem}")
     (root / "results" / "results.json").write_text(json.dumps(results(examiner.assignment, record)))
+
+
+def _grade(examiner: Examiner, folder: Path, budget: Budget) -> Record:
+    work = examiner.prepare(folder.name, folder)
+    if not work.jobs:
+        return work.record
+    jobs = list(work.jobs.values())
+    keys = {job.key for job in jobs}
+    # The model solution runs last, so that it takes none of the student's time.
+    if examiner.settings.verify and examiner.has_model_solution:
+        jobs += [examiner.trial(t, t.solved) for t in examiner.assignment.notebooks if t.has_tests]
+    with examiner.open_runner() as runner:
+        runner.isolation()
+        for outcome in runner.run(budget.fit(jobs)):
+            if outcome.error:  # Our failure must not become the student's 0.
+                raise GraphgradeError(f"{outcome.key}: {outcome.error}")
+            if outcome.key in keys:
+                work.receive(outcome)
+            else:
+                work.record.problems += _check_model(outcome)
+    return work.record
+
+
+def _check_model(outcome: Outcome) -> list[str]:
+    """Refuse to give marks where the model earns none. Returns what is left in doubt."""
+    failed = [name for name, test in outcome.tests.items() if test.max_score and not test.score]
+    if not failed:
+        return []
+    if outcome.cut_short:  # The student's slow answers may be why, and the rest of theirs count.
+        return [f"{outcome.key}: too little time was left to check the model solution."]
+    outputs = [output for cell in outcome.notebook.cells for output in cell.get("outputs", [])]
+    errors = [f"{out.ename}: {out.evalue[:200]}" for out in outputs if out.output_type == "error"]
+    remedy = "Fix that, and upload a new zip. A missing package is added once a cell imports it."
+    raise GraphgradeError(
+        "\n".join(
+            [
+                f"No marks were given, because the model solution of {outcome.key} fails in this "
+                f"container, at {', '.join(failed)}.",
+                *errors[:1],
+                *outcome.notes,
+                f"{remedy} If time or memory ran out: {MORE_ROOM}" if outcome.notes else remedy,
+            ]
+        )
+    )
 
 
 def results(assignment: Assignment, record: Record) -> dict[str, Any]:
@@ -40,11 +90,11 @@ def results(assignment: Assignment, record: Record) -> dict[str, Any]:
             score, lines = mark.score, [f"{(mark.reason or 'scored').capitalize()}.", *hints]
         else:
             score, lines = 0, [f"Not graded: {question.notebook} was missing or unreadable."]
-        tests.append(_entry(question.label, lines, score=score, max_score=question.points))
+        tests.append(_entry(question.label, lines, score, question.points))
     if record.notes:
         tests.append(_entry("About your files", record.notes))
     if record.problems:
-        tests.append(_entry("Needs attention", record.problems, visibility="hidden"))
+        tests.append(_entry("Needs attention", [FOR_THE_STAFF]))
     missing = [
         f"NOT GRADED: {name} is missing, cannot be read, or is not this assignment's notebook. "
         "Check that it opens, and submit again."
@@ -60,8 +110,10 @@ def results(assignment: Assignment, record: Record) -> dict[str, Any]:
     }
 
 
-def _entry(name: str, lines: list[str], **fields: object) -> dict[str, object]:
-    return {"name": name, "output": "\n".join(lines), "visibility": "after_published", **fields}
+def _entry(name: str, lines: list[str], score: float = 0, points: float = 0) -> dict[str, object]:
+    """Gradescope needs a score on every entry, and shows no total while any entry is hidden."""
+    marks = {"score": score, "max_score": points}
+    return {"name": name, "output": "\n".join(lines), "visibility": "after_published", **marks}
 
 
 if __name__ == "__main__":

@@ -116,9 +116,9 @@ def test_the_notebook_limit_keeps_the_marks_earned_so_far(run):
 
 
 def test_before_a_deadline_slow_cells_leave_time_for_the_rest(run):
-    slow = job(answer("import time"), *(check("time.sleep(30)") for _ in range(3)), check("1"))
+    slow = job(answer("import time"), *(check("time.sleep(30)") for _ in range(2)), check("1"))
     outcome = run(replace(slow, deadline=time.time() + 5))
-    assert scores(outcome) == [0, 0, 0, 1] and outcome.cut_short
+    assert scores(outcome) == [0, 0, 1] and outcome.cut_short
     (note,) = outcome.notes
     assert "were stopped early, to leave time" in note
 
