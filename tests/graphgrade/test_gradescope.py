@@ -167,16 +167,16 @@ def test_packages_from_conda_or_for_another_machine_are_left_to_the_installer(tm
     install("cuda", "12.8")
     install("unreleased", "0.1", direct=True, needs=["needed", "mac; sys_platform == 'darwin'"])
     install("needed", "3.0", needs=["indirect"])
-    install("indirect", "4.0")
+    install("indirect", "4.0.post0", by="conda", direct=True)
     install("mac", "5.0")
 
     _, root = tiny_container(tmp_path, hw1=importing(["import numpy, pure, torch, unreleased"]))
 
     assert {"numpy==2.4.6", "pure==2.5.1.*", "torch==2.13.0", "needed==3.0"} <= set(pins(root))
     assert not [pin for pin in pins(root) if pin.startswith(("cuda", "mac", "unreleased"))]
-    assert "indirect==4.0" in pins(root, "constraints")
-    assert (
-        "--constraint /autograder/source/constraints.txt" in (root / "source/setup.sh").read_text()
+    assert "indirect==4.0.post0" in pins(root, "versions")
+    assert "numpy==2.4.6" in pins(root, "overrides") and "needed==3.0" not in pins(
+        root, "overrides"
     )
     carried = {path.name for path in (root / "source/lib").iterdir()}
     assert carried == {"graphgrade", "unreleased", "unreleased-0.1.dist-info"}

@@ -24,9 +24,12 @@ apt-get install -y python3-pip
 python3 -m pip install --target /opt/uv uv
 export UV_PYTHON_INSTALL_DIR=/opt/python
 /opt/uv/bin/uv venv --python {python} /opt/graphgrade
-/opt/uv/bin/uv pip install --python /opt/graphgrade --torch-backend cpu --compile-bytecode \\
-    --no-cache --requirement /autograder/source/requirements.txt \\
-    --constraint /autograder/source/constraints.txt
+cd /autograder/source
+# uv keeps each version in its output file that is needed and fits, and drops the others.
+/opt/uv/bin/uv pip compile --python /opt/graphgrade --torch-backend cpu --no-cache \\
+    requirements.txt --override overrides.txt --output-file versions.txt
+/opt/uv/bin/uv pip sync --python /opt/graphgrade --torch-backend cpu --no-cache \\
+    --compile-bytecode versions.txt
 """
 RUN = """\
 #!/bin/sh
@@ -54,7 +57,11 @@ def bundle(course: Course, name: str) -> bytes:
     # Submissions can read what is carried, so nothing is carried from the course for its settings.
     settings = python_sources({path: d for path, d in course_files.items() if "/" not in path})
     packages.add_imports(settings, {path.stem for path in course.root.iterdir()})
-    pins = {"requirements.txt": packages.requirements, "constraints.txt": packages.constraints()}
+    pins = {
+        "requirements.txt": packages.requirements,
+        "overrides.txt": packages.overrides,
+        "versions.txt": packages.versions(),
+    }
     scripts = {
         "setup.sh": SETUP.format(python="{}.{}".format(*sys.version_info)),
         "run_autograder": RUN.format(assignment=shlex.quote(name)),

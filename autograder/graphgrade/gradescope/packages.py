@@ -30,6 +30,8 @@ class Packages:
 
     def __init__(self) -> None:
         self.requirements: set[str] = set()
+        self.overrides: set[str] = set()
+        """Requirements from conda, which allows pairs of versions that an index would refuse."""
         self.carried: dict[str, bytes] = {}
         self._owners = metadata.packages_distributions()
         self._installed: dict[str, metadata.Distribution] = {}
@@ -45,17 +47,17 @@ class Packages:
             if module not in local:
                 self._add_module(module)
 
-    def constraints(self) -> set[str]:
-        """Versions for indirect dependencies.
+    def versions(self) -> set[str]:
+        """Every version here, for the installer to keep where it needs the package.
 
-        A constraint installs nothing. So what only this machine needs, such as CUDA's libraries or
-        a Mac's helpers, is never asked for in the container.
+        What only this machine needs, such as CUDA's libraries or a Mac's helpers, is never asked
+        for in the container.
         """
         pins = set()
         for name, distribution in self._installed.items():
             if name and name != DISTRIBUTION and not _source_of(distribution):
                 with suppress(InvalidVersion):  # No index has such a version.
-                    pins.add(name + _version(distribution))
+                    pins.add(f"{name}=={Version(distribution.version).public}")
         return pins
 
     def _add_module(self, module: str) -> None:
@@ -90,7 +92,10 @@ class Packages:
         if found is None:
             self.requirements.add(f"{name}{extras}{wanted.specifier}")
         elif not _can_be_carried(found):
-            self.requirements.add(name + extras + _version(found))
+            pin = name + extras + _version(found)
+            self.requirements.add(pin)
+            if _is_from_conda(found):
+                self.overrides.add(pin)
         elif (files := _files_of(found)).keys() - self.carried.keys():
             self.carried |= files
             self._add_needs_of(found)
