@@ -88,6 +88,7 @@ def tiny_notebook():
             "add-test",
             2,
             "assert add(1, 2) == 3",
+            # Feedback shows a hidden check's `hint=`, and never its message.
             'assert dict(ok=add(-40, 7) == -33, hint="Try negatives.")["ok"], "-40 + 7 is -33"',
         ),
         text_cell("mean-text", "Write `mean`, the arithmetic mean of a list."),
@@ -170,7 +171,7 @@ def graphgrade(course, *arguments, status=0):
         result = CliRunner().invoke(
             app, [str(a) for a in arguments], catch_exceptions=False, env={"COLUMNS": "300"}
         )
-    assert result.exit_code == status, result.output
+    assert result.exit_code in (status if isinstance(status, tuple) else [status]), result.output
     return result.output
 
 

@@ -69,3 +69,12 @@ def test_limits_come_from_the_settings(tmp_path, config, seconds):
 def test_a_mistyped_setting_is_refused(tmp_path, config, message):
     with pytest.raises(GraphgradeError, match=message):
         limits(read_settings(h.tiny_course(tmp_path, config=config)))
+
+
+def test_settings_in_json_are_read_and_a_size_of_0_is_no_limit(tmp_path):
+    settings = '{"CourseDirectory": {"submitted_directory": "inbox", "max_file_size": 0}}'
+    (tmp_path / "nbgrader_config.json").write_text(settings)
+    course = h.released_course(tmp_path)
+    h.write(tmp_path / "inbox/s01/ps1/hw1.ipynb", h.answered(course, **h.RIGHT))
+    h.graphgrade(course, "grade", "ps1")
+    assert h.scores(course) == {"s01": 5}

@@ -14,6 +14,7 @@ from tests.graphgrade.helpers import (
     answered,
     graphgrade,
     mark_by_hand,
+    released_course,
     submit,
     tiny_course,
 )
@@ -165,3 +166,30 @@ def test_any_text_stays_one_cell_and_no_formula(tmp_path_factory, texts):
     for cell, text in zip(csv_rows(path)[0].values(), texts, strict=True):
         assert cell in (text, f"'{text}")
         assert len(cell.lstrip()) < 2 or cell.lstrip()[0] not in "=+-@"
+
+
+def test_the_cells_of_moodles_worksheet_that_are_not_ours_are_unchanged(course):
+    comment = "- good start  \n\n=\N{NO-BREAK SPACE}well "
+    header, first, *_ = WORKSHEET.splitlines()
+    (course.root / "w.csv").write_text(f'{header},Feedback comments\n{first},"{comment}"\n')
+    _, (row,) = export(course, "--format", "moodle", "--worksheet", "w.csv")
+    assert (row["Grade"], row["Feedback comments"]) == ("8.5", comment)
+
+
+def test_canvass_own_points_possible_are_checked(tmp_path):
+    course = released_course(tmp_path)
+    files = download(tmp_path, {"one_101_1_hw1.ipynb": answered(course, add=RIGHT["add"])})
+    graphgrade(course, "collect", "ps1", files)
+    graphgrade(course, "grade", "ps1")
+    canvas = ["--format", "canvas", "--column", "Week 1 (77)"]
+    assert "not known here" in export(course, *canvas, status=1)[0]
+
+    (tmp_path / "roster.csv").write_text(
+        "Student,ID,SIS Login ID,Section,Week 1 (77),PS1 (78),Current Score\n"
+        "    Points Possible,,,,90.00,18.00,(read only)\nOne,101,s1,A,,,\n"
+    )
+    graphgrade(course, "collect", "ps1", files, "--roster", "roster.csv")
+    assert "--out-of 90" in export(course, *canvas, status=1)[0]
+    assert "--out-of 18" in export(course, "--format", "canvas", status=1)[0]
+    _, rows = export(course, *canvas, "--out-of", 90, status=0)
+    assert [row["Week 1 (77)"] for row in rows] == ["90", "20"]

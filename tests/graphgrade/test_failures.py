@@ -42,3 +42,17 @@ def test_a_visible_check_is_quoted_with_its_message():
 def test_a_hint_is_a_literal_of_the_check_that_failed(line, hints):
     check = check_at(SOURCE, VISIBLE, line)
     assert check.hidden and check.hints == hints
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        'assert f(7919) == 62710561, "f(7919) should be 62710561"',
+        'assert str(f(7)) == "49", "value of f(7) is not correct"',  # As AUTOTEST writes it.
+        'assert f(1), "Start small."',
+    ],
+)
+def test_a_hidden_asserts_message_is_no_hint(hidden):
+    visible = f"# {hidden}"
+    check = check_at(f"{visible}\n{hidden}", visible, 2)
+    assert check.hidden and check.hints == ()

@@ -1,5 +1,9 @@
+import shutil
+from pathlib import Path
+
 import nbformat
 
+from graphgrade.course import Course
 from tests.graphgrade import helpers
 from tests.graphgrade.helpers import cell_named, graphgrade, read, tiny_course
 
@@ -30,3 +34,12 @@ def test_a_mistyped_marker_publishes_nothing(tmp_path):
     test.source = test.source.replace("HIDDEN TESTS", "HIDDEN TEST")
     said = graphgrade(tiny_course(tmp_path, hw1=source), "solutions", "ps1", status=1)
     assert "add-test" in said and not (tmp_path / "solutions").exists()
+
+
+def test_this_courses_solutions_hold_no_mark_scheme(tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "source", tmp_path / "source")
+    course = Course.open(tmp_path)
+    for name in course.assignments():
+        graphgrade(course, "solutions", name)
+    texts = [path.read_text().lower() for path in tmp_path.glob("solutions/*/*.ipynb")]
+    assert len(texts) >= 12 and not any("mark scheme" in text for text in texts)

@@ -13,7 +13,7 @@ from graphgrade.failures import failed_check
 from graphgrade.gradebook.records import Record
 from graphgrade.gradescope.budget import MORE_ROOM, Budget
 from graphgrade.grading.batch import examiner_for
-from graphgrade.grading.preparing import Examiner
+from graphgrade.grading.preparing import Examiner, Work
 
 FOR_THE_STAFF = "A marker should look at this submission. The autograder's output says why."
 
@@ -27,14 +27,17 @@ def run(root: Path, name: str) -> None:
     budget = Budget(course.config)
     # One notebook at a time fits the service's memory, whatever the course's settings say.
     examiner = examiner_for(course, name, jobs=1, scheduler="", isolated=True)
-    record = _grade(examiner, root / "submission", budget)
+    work = examiner.prepare("submission", root / "submission")
+    about_files = list(work.record.problems)  # Found before any test has run, so safe to show.
+    record = _grade(examiner, work, budget)
     for problem in record.problems:  # Gradescope shows this output only to the staff.
         print(f"Needs attention: {problem}")
-    (root / "results" / "results.json").write_text(json.dumps(results(examiner.assignment, record)))
+    (root / "results" / "results.json").write_text(
+        json.dumps(results(examiner.assignment, record, about_files))
+    )
 
 
-def _grade(examiner: Examiner, folder: Path, budget: Budget) -> Record:
-    work = examiner.prepare(folder.name, folder)
+def _grade(examiner: Examiner, work: Work, budget: Budget) -> Record:
     if not work.jobs:
         return work.record
     jobs = list(work.jobs.values())
@@ -77,7 +80,7 @@ def _check_model(outcome: Outcome) -> list[str]:
     )
 
 
-def results(assignment: Assignment, record: Record) -> dict[str, Any]:
+def results(assignment: Assignment, record: Record, about_files: list[str]) -> dict[str, Any]:
     """Marks wait until they are published, or each resubmission would probe the hidden tests."""
     templates = {template.name: template for template in assignment.notebooks}
     tests = []
@@ -100,6 +103,7 @@ def results(assignment: Assignment, record: Record) -> dict[str, Any]:
         "Check that it opens, and submit again."
         for name in record.ungraded
     ]
+    missing += [f"Check your files, and submit again: {problem}" for problem in about_files]
     return {
         "output": "\n".join(missing) or "Received. Your marks will appear when they are published.",
         "output_format": "text",

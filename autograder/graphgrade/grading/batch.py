@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from nbgrader.utils import temp_attrs
 
@@ -12,7 +11,7 @@ from graphgrade.errors import GraphgradeError
 from graphgrade.execution import Job, Runner
 from graphgrade.gradebook.database import open_gradebook
 from graphgrade.gradebook.marks import save_penalties
-from graphgrade.gradebook.records import Record, load_records
+from graphgrade.gradebook.records import load_records
 from graphgrade.gradebook.standings import Standing, read_standings
 from graphgrade.grading.preparing import Examiner, Work
 from graphgrade.grading.storing import Store
@@ -87,16 +86,6 @@ def grade(
         standings.submissions[student].reasons = [reason]
     asked = {student: standings.submissions[student] for student in students}
     return Summary(asked, set(waiting), standings.points, outputs.notes)
-
-
-def grade_folder(examiner: Examiner, folder: Path) -> Record:
-    """Repair, run and score one folder. This stores nothing and does not read the source."""
-    work = examiner.prepare(folder.name, folder)
-    if work.jobs:
-        with examiner.open_runner() as runner:
-            for outcome in runner.run(list(work.jobs.values())):
-                work.receive(outcome)
-    return work.record
 
 
 def _needs_grading(examiner: Examiner, standing: Standing) -> bool:

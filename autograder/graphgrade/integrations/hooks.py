@@ -12,6 +12,8 @@ from pkgutil import resolve_name
 from typing import Any
 
 from nbgrader.converters import NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from traitlets import HasTraits
 
 from graphgrade.course import Course, default_gradebook_url
 from graphgrade.errors import GraphgradeError
@@ -30,14 +32,18 @@ _installed: set[Callable] = set()
 def install() -> None:
     """A method that nbgrader no longer has raises here, and so is never skipped in silence."""
     for target, hook in HOOKS.items():
-        _wrap(target, partial(_call, hook))
-    _wrap(
-        "nbgrader.coursedir:CourseDirectory._db_url_default",
-        lambda directory, _: default_gradebook_url(directory),
-    )
+        _wrap(target, hook)
+    CourseDirectory.trait_defaults = _directory_defaults
 
 
-def _wrap(target: str, hook: Callable) -> None:
+def _directory_defaults(directory: CourseDirectory, *names: str, **metadata: Any) -> Any:
+    """Has nbgrader's own commands find the gradebook where graphgrade does."""
+    if names == ("db_url",):
+        return default_gradebook_url(directory)
+    return HasTraits.trait_defaults(directory, *names, **metadata)
+
+
+def _wrap(target: str, hook: str) -> None:
     path, _, name = target.rpartition(".")
     kind = resolve_name(path)
     original = getattr(kind, name)
@@ -47,7 +53,7 @@ def _wrap(target: str, hook: Callable) -> None:
     @wraps(original)
     def wrapper(app: Any, *arguments: Any, **options: Any) -> Any:
         if app.config.GraphgradeHooks.get("enabled"):
-            return hook(app, partial(original, app), *arguments, **options)
+            return _call(hook, app, partial(original, app), *arguments, **options)
         return original(app, *arguments, **options)
 
     _installed.add(wrapper)

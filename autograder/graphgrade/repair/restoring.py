@@ -187,11 +187,12 @@ def _copy(cell: NotebookNode, kind: str, metadata: dict) -> NotebookNode:
 def _maybe_elsewhere(placed: list[_Placed]) -> set[str]:
     """The written answers that may stand in some other cell.
 
-    Text of the student's own counts anywhere. Code and edited cells count between the answers on
+    Text of the student's own counts anywhere. Code and edited cells count between the questions on
     either side, as students try things out, and instructors reword, all over a notebook.
     """
     anywhere = any(item.is_own and item.cell.cell_type != "code" for item in placed)
-    bounds = [-1, *(i for i, p in enumerate(placed) if p.slot and p.slot.is_answer), len(placed)]
+    asked = (i for i, p in enumerate(placed) if p.slot and (p.slot.is_answer or p.slot.is_manual))
+    bounds = [-1, *asked, len(placed)]
     found = set()
     for before, index, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
         slot, between = placed[index].slot, placed[before + 1 : after]

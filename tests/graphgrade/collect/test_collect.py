@@ -259,3 +259,16 @@ def test_a_student_keeps_one_id_when_the_roster_or_a_new_name_comes_later(course
         "onestudent-101/hw1.ipynb": "2",
         "onestudent-105/hw1.ipynb": "namesake",
     }
+
+
+@pytest.mark.parametrize("name", ["Name", "Vollständiger Name"])
+def test_a_moodle_worksheet_in_another_language_is_refused_as_a_roster(course, tmp_path, name):
+    sheet = tmp_path / "de.csv"
+    sheet.write_text(f"ID,{name},Status\nTeilnehmer/in31,A B,Abgegeben - 2 Stunden zu spät\n")
+    files = {"A B_31_assignsubmission_file/hw1.ipynb": "1"}
+    assert "Switch Moodle to English" in collect(course, files, "--roster", sheet, status=1)
+    assert not submitted(course)
+
+
+def test_an_anonymous_canvas_download_says_what_cannot_be_exported(course):
+    assert "Canvas imports marks only by student" in collect(course, {"anon_x7_1_hw1.ipynb": "1"})

@@ -101,3 +101,30 @@ def test_a_picture_in_a_model_answer_is_refused(tmp_path):
     h.cell_named(nb, "why").attachments = {"proof.png": {"image/png": "AAAA"}}
     with pytest.raises(GraphgradeError, match="cell why: the model answer's attachment proof.png"):
         check(h.tiny_course(tmp_path, hw1=nb))
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "reason"),
+    [
+        ("solution_plot.png", None, None),
+        ("solution.png", "title", None),
+        ("solution.png", None, "its name suggests"),
+        ("proof.png", "why", "only a model answer shows it"),
+    ],
+)
+def test_a_picture_is_judged_by_who_shows_it(tmp_path, name, cell, reason):
+    nb = damage.edit(h.tiny_notebook(), cell, f"![]({name})") if cell else h.tiny_notebook()
+    course = h.tiny_course(tmp_path, hw1=nb)
+    (course.source("ps1") / name).write_bytes(b"\x89PNG")
+    if reason:
+        with pytest.raises(GraphgradeError, match=reason):
+            check(course)
+    else:
+        assert name in check(course).files
+
+
+def test_old_cell_metadata_names_the_remedy(tmp_path):
+    nb = h.tiny_notebook()
+    h.cell_named(nb, "add").metadata.nbgrader.schema_version = 1
+    with pytest.raises(GraphgradeError, match="nbgrader update source"):
+        check(h.tiny_course(tmp_path, hw1=nb))

@@ -39,3 +39,10 @@ def test_a_refused_release_names_the_cell_and_changes_nothing(tmp_path, cell, so
     before = h.snapshot(tmp_path)
     assert message in h.graphgrade(course, "release", "ps1", status=1)
     assert h.snapshot(tmp_path) == before
+
+
+def test_a_free_point_can_be_allowed(tmp_path):
+    nb = damage.edit(h.tiny_notebook(), "mean-test", "pass")
+    assert "free_points" in h.graphgrade(h.tiny_course(tmp_path, hw1=nb), "release", status=1)
+    config = "c.Graphgrade.free_points = ['mean-*']"
+    h.graphgrade(h.tiny_course(tmp_path, hw1=nb, config=config), "release")
