@@ -13,6 +13,7 @@ lint: .venv/tools-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check course autograder tests tools
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/tools-installed
 	$(BIN)/python -m tests.benchmarks $(ONLY)

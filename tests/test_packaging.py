@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from graphstep.student.release import files_in
+from graphstep.student._release import files_in
 from tests.graphgrade.helpers import RIGHT, read, write
 from tests.graphstep.student.helpers import FIXED, answer, lesson, retype, second_part, sources
 

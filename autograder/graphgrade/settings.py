@@ -1,14 +1,12 @@
-"""graphgrade's own section of nbgrader_config.py, and the runner that it describes."""
+"""graphgrade's own section of nbgrader_config.py."""
 
-from dataclasses import fields
+from typing import TypeVar
 
 from traitlets import Bool, Dict, Int, List, TraitError, Unicode
-from traitlets.config import Configurable
+from traitlets.config import Config, Configurable
 
-from graphgrade import execution
 from graphgrade.course import CONFIG_FILE, Course
 from graphgrade.errors import GraphgradeError
-from graphgrade.repair import Template
 
 
 class Graphgrade(Configurable):
@@ -29,54 +27,24 @@ class Graphgrade(Configurable):
     ).tag(config=True)
 
 
+Section = TypeVar("Section", bound=Configurable)
+
+
 def read_settings(course: Course, **overrides: object) -> Graphgrade:
     """The course's settings, under those of `overrides` that are not None."""
-    if unknown := set(course.config.Graphgrade) - set(Graphgrade.class_trait_names(config=True)):
-        raise GraphgradeError(f"{CONFIG_FILE}: there is no setting Graphgrade.{min(unknown)}.")
     given = {name: value for name, value in overrides.items() if value is not None}
+    return read_section(Graphgrade, course.config, **given)
+
+
+def read_section(kind: type[Section], config: Config, **given: object) -> Section:
+    """traitlets alone would let a mistyped name pass."""
+    known = kind.class_trait_names(config=True)
+    if unknown := set(config[kind.__name__]) - set(known):
+        raise GraphgradeError(
+            f"{CONFIG_FILE}: there is no setting {kind.__name__}.{min(unknown)}. "
+            f"The settings are {', '.join(sorted(known))}."
+        )
     try:
-        return Graphgrade(config=course.config, **given)
+        return kind(config=config, **given)
     except TraitError as error:
         raise GraphgradeError(f"{CONFIG_FILE}: {error}") from error
-
-
-def limits(settings: Graphgrade) -> execution.Limits:
-    """A course that gives nbgrader a time for each cell keeps that time."""
-    known = [limit.name for limit in fields(execution.Limits)]
-    if unknown := set(settings.limits) - set(known):
-        raise GraphgradeError(
-            f"{CONFIG_FILE}: there is no limit {min(unknown)!r}. The limits are {', '.join(known)}."
-        )
-    inherited = {}
-    nbgrader = {**settings.config.ExecutePreprocessor, **settings.config.Execute}
-    if "timeout" in nbgrader:
-        seconds = float(nbgrader["timeout"] or 0)
-        whole = settings.limits.get(
-            "notebook_seconds", max(execution.Limits.notebook_seconds, 2 * seconds)
-        )
-        inherited = {"cell_seconds": seconds if seconds > 0 else whole, "notebook_seconds": whole}
-    return execution.Limits(**inherited | settings.limits)
-
-
-def open_runner(
-    course: Course, settings: Graphgrade, assignment: str, templates: list[Template]
-) -> execution.Runner:
-    """A runner for these notebooks, which cannot see the course's own files."""
-    directory = course.directory
-    steps = [
-        directory.source_directory,
-        directory.submitted_directory,
-        directory.autograded_directory,
-        directory.feedback_directory,
-    ]
-    private = [course.root, course.source(assignment), *(course.root / step for step in steps)]
-    private += filter(None, [course.gradebook_file])
-    return execution.Runner(
-        preload=execution.preload_for(template.solved for template in templates),
-        private=private,
-        readable=[course.root / folder for folder in settings.readable],
-        environment=settings.environment,
-        workers=settings.jobs,
-        scheduler=settings.scheduler,
-        isolated=settings.isolated,
-    )

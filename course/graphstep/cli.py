@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from graphgrade.cli import PlainErrors, Version
+from graphgrade.cli import PlainErrors, Version, skip_unused_grammar
 
 app = typer.Typer(
     cls=PlainErrors,
@@ -27,7 +27,9 @@ Folder = Annotated[
 
 
 @app.callback()
-def _options(version: Version = False) -> None:
+def _options(context: typer.Context, version: Version = False) -> None:
+    if context.invoked_subcommand != "start":
+        skip_unused_grammar()
     # A Windows pipe cannot carry every character of a file name or a failure message.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

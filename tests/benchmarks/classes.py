@@ -12,7 +12,7 @@ import psutil
 
 from graphgrade.assignment.generate import generate
 from graphgrade.course import Course
-from graphgrade.outputs import Outputs
+from graphgrade.files.outputs import Outputs
 from graphgrade.release.publish import write_release
 from tests.course import bank
 from tests.graphgrade.helpers import activated, cell_named, write

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from graphgrade.course import Course
-from graphgrade.execution.skipping import SKIP_IF_UNUSED
+from graphgrade.execution._skipping import SKIP_IF_UNUSED
 from tests.benchmarks.classes import build_class, timed
 from tests.graphgrade.helpers import marks
 

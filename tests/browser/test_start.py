@@ -6,7 +6,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from graphstep.student import release
+from graphstep.student import _release
 from tests.browser.lab import Lab, serve
 from tests.graphgrade.helpers import read, write
 from tests.graphstep.student.helpers import graphstep
@@ -82,10 +82,12 @@ def test_a_correction_that_an_open_notebook_overwrites_is_made_again(
 ):
     name, course = "colab1/colab1.ipynb", tmp_path / "my-course"
     command = [sys.executable, "-m", "graphstep", "start", "--no-browser"]
-    monkeypatch.setattr(release, "RELEASE", shutil.copytree(release.RELEASE, tmp_path / "release"))
-    corrected = read(release.RELEASE / name)
+    monkeypatch.setattr(
+        _release, "RELEASE", shutil.copytree(_release.RELEASE, tmp_path / "release")
+    )
+    corrected = read(_release.RELEASE / name)
     corrected.cells[0].source += "\n\nThis is corrected."
-    write(release.RELEASE / name, corrected)
+    write(_release.RELEASE / name, corrected)
 
     with serve(tmp_path, command=command) as server, Lab(browser, server) as lab:
         lab.open(name)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import nbformat
 
-from graphgrade.execution.skipping import SKIP_IF_UNUSED
+from graphgrade.execution._skipping import SKIP_IF_UNUSED
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "source").glob("*/*.ipynb"))

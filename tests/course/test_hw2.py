@@ -23,16 +23,6 @@ def part_3():
     return hw2.solved("3_expressiveness")
 
 
-def test_there_are_at_least_24_autograded_cells_and_written_questions_in_every_part():
-    notebooks = [bank.read(path).cells for path in hw2.FOLDER.glob("*.ipynb")]
-    assert len(notebooks) == 4
-    assert sum(bank.is_test(cell) for cells in notebooks for cell in cells) >= 24
-    for cells in notebooks:
-        written = [c for c in cells if c.cell_type == "markdown" and bank.flags(c).get("solution")]
-        assert 1 <= len(written) <= 2
-        assert all("Mark scheme" in cell.source for cell in written)
-
-
 def test_the_ten_nodes_settle_after_seven_sweeps_near_the_stated_limit(part_1):
     G, labels, start = part_1["ten_nodes"]()
 

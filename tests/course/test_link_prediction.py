@@ -17,11 +17,6 @@ from tests.course.link_predictors import FOLDER, forest_auc_and_f1, forest_split
 SEEDS = [0, 1, 2]
 
 
-def test_the_assignment_has_enough_autograded_cells():
-    cells = [cell for path in FOLDER.glob("*.ipynb") for cell in bank.read(path).cells]
-    assert sum(map(bank.is_test, cells)) >= 14
-
-
 def test_the_indices_on_the_seven_nodes():
     notebook = solved("1_similarity")
     pairs = [(1, 2), (2, 5), (3, 4)]

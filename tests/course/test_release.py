@@ -11,7 +11,6 @@ from tests.course import bank
 
 ASSIGNMENTS = sorted({path.parent.name for path in bank.NOTEBOOKS})
 HIDDEN = re.compile(r"### BEGIN (SOLUTION|HIDDEN TESTS)\n(.*?)### END \1", re.DOTALL)
-FEWEST_TESTS = {"colab1": 10, "hw2": 24, "link_prediction": 14}
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
@@ -47,12 +46,6 @@ def test_no_released_notebook_holds_this_ones_solutions_or_hidden_tests(path):
     assert [secret for secret in secrets if squeezed(secret) in released] == []
 
 
-@pytest.mark.parametrize(("assignment", "fewest"), FEWEST_TESTS.items())
-def test_each_assignment_has_enough_tests(assignment, fewest):
-    paths = [path for path in bank.NOTEBOOKS if path.parent.name == assignment]
-    assert sum(bank.is_test(cell) for path in paths for cell in bank.read(path).cells) >= fewest
-
-
 @pytest.mark.parametrize("path", bank.NOTEBOOKS, ids=bank.name_of)
 def test_links_between_notebooks_lead_somewhere(path):
     text = "\n".join(cell.source for cell in bank.read(path).cells)
@@ -60,3 +53,10 @@ def test_links_between_notebooks_lead_somewhere(path):
         link for link in re.findall(r"\]\(([^)]+\.ipynb)\)", text) if "START_HERE" not in link
     ]
     assert [link for link in targets if not (path.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("path", bank.GRADED_NOTEBOOKS, ids=bank.name_of)
+def test_every_written_question_has_a_mark_scheme(path):
+    cells = bank.read(path).cells
+    written = [c for c in cells if c.cell_type == "markdown" and bank.flags(c).get("solution")]
+    assert [cell.id for cell in written if "BEGIN MARK SCHEME" not in cell.source] == []

@@ -20,9 +20,9 @@ from typer.testing import CliRunner
 from graphgrade.assignment.generate import generate
 from graphgrade.cli import app
 from graphgrade.course import Course
+from graphgrade.files.outputs import Outputs
 from graphgrade.gradebook.database import open_gradebook
 from graphgrade.gradebook.records import load_records
-from graphgrade.outputs import Outputs
 from graphgrade.release.publish import write_release
 
 RIGHT = {

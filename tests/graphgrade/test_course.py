@@ -5,8 +5,9 @@ import pytest
 
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
+from graphgrade.execution.configuration import limits
 from graphgrade.gradebook.database import open_gradebook
-from graphgrade.settings import limits, read_settings
+from graphgrade.settings import read_settings
 from tests.graphgrade import helpers as h
 
 

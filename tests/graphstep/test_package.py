@@ -30,3 +30,13 @@ def test_every_reference_has_an_example(name):
 def test_importing_graphstep_is_enough_to_reach_each_part():
     script = "import graphstep; graphstep.training.sparse_features, graphstep.links.node2vec"
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
+def test_start_blocks_no_import_in_the_students_server(tmp_path):
+    code = (
+        "import sys, graphstep.cli, graphstep.student.lab as lab\n"
+        "lab.open_lab = lambda *_: print([n for n, module in sys.modules.items() if not module])\n"
+        "graphstep.cli.app(['start'])"
+    )
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert said.splitlines()[-1] == "[]"

@@ -18,11 +18,11 @@ from nbgrader.nbgraderformat import SCHEMA_VERSION
 from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ClearSolutions, SaveCells
 from traitlets import import_item
 
+from graphgrade.assignment.cells import grade_id
+from graphgrade.assignment.template import Template
 from graphgrade.course import QUIET, Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.files import RECEIPT, read_files
-from graphgrade.repair import Template
-from graphgrade.repair.template import grade_id
 
 
 @dataclass(frozen=True)
@@ -135,14 +135,14 @@ def _template(course: Course, assignment: str, path: Path) -> Template:
         metadata={"name": path.stem, "path": str(path.parent)},
         nbgrader={"student": ".", "assignment": assignment, "notebook": path.stem},
     )
-    solved = master = None
+    solved = with_tests = None
     try:
         for step in _steps(course):
             _give_ids(notebook)
             if isinstance(step, ClearSolutions) and solved is None:
                 solved, _ = ClearOutput()(deepcopy(notebook), resources)
-            if isinstance(step, SaveCells | ClearHiddenTests) and master is None:
-                master = deepcopy(notebook)
+            if isinstance(step, SaveCells | ClearHiddenTests) and with_tests is None:
+                with_tests = deepcopy(notebook)
             if not isinstance(step, SaveCells):
                 notebook, resources = step(notebook, resources)
     except Exception as error:
@@ -152,14 +152,14 @@ def _template(course: Course, assignment: str, path: Path) -> Template:
     language = notebook.metadata.get("kernelspec", {}).get("language", "python")
     if language.lower() != "python":
         raise GraphgradeError(f"{course.relative(path)} is in {language}; only Python is graded.")
-    for earlier in filter(None, (master, solved)):
+    for earlier in filter(None, (with_tests, solved)):
         # A course's own preprocessors may have added or removed cells since.
         by_id = {cell.id: cell for cell in earlier.cells}
         earlier.cells = [by_id.get(cell.get("id")) or deepcopy(cell) for cell in notebook.cells]
     if notebook.nbformat_minor < 5:
         for cell in notebook.cells:
             cell.pop("id", None)
-    return Template(path.stem, notebook, master, solved)
+    return Template(path.stem, notebook, with_tests, solved)
 
 
 def _give_ids(notebook: NotebookNode) -> None:

@@ -6,12 +6,16 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from graphgrade.cli import grading, teaching
+from graphgrade.cli import _grading, _teaching
 from graphgrade.errors import GraphgradeError
 
-# jsonschema imports this optional package if it can, and the package then spends over a second
-# building a grammar for a format that no notebook schema uses.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+def skip_unused_grammar() -> None:
+    """Keep jsonschema from an optional package that spends over a second on a grammar.
+
+    No notebook schema uses it. Other code in a Jupyter server might, so never call this in one.
+    """
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 class PlainErrors(TyperGroup):
@@ -45,10 +49,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.add_typer(grading.app)
-app.add_typer(teaching.app)
+app.add_typer(_grading.app)
+app.add_typer(_teaching.app)
 
 
 @app.callback()
 def _options(version: Version = False) -> None:
-    pass
+    skip_unused_grammar()

@@ -62,15 +62,15 @@ class Job:
     """One notebook to run.
 
     `notebook` is already repaired: its nbgrader metadata and locked cells are the instructor's.
-    `master` is the instructor's copy (source or release). It tells which names the answers are
-    meant to define and which the tests may rely on; its solutions never reach the submission.
+    `solved` is the instructor's copy, or for a student the release. It tells which names the
+    answers are meant to define and which the tests may rely on. It never reaches the submission.
     Files are keyed by relative POSIX path, and the instructor's win a clash.
     `deadline` is the `time.time()` by which the run must end, however busy the machine is.
     """
 
     key: str
     notebook: NotebookNode
-    master: NotebookNode
+    solved: NotebookNode
     instructor_files: Mapping[str, bytes] = field(default_factory=dict)
     student_files: Mapping[str, bytes] = field(default_factory=dict)
     limits: Limits = Limits()
@@ -81,17 +81,17 @@ class Job:
 class TestResult:
     """One test cell's marks. `failed_line` counts from 1 in the instructor's cell."""
 
-    __test__ = False
+    __test__ = False  # Not a class of tests, whatever pytest makes of the name.
 
     score: float
     max_score: float
     failed_line: int | None = None
-    reason: Reason = Reason.PASSED
+    reason: str = Reason.PASSED
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """A job's executed notebook, made inert, and its marks by grade id.
+    """A job's executed notebook, sanitised, and its marks by grade id.
 
     `notes` say what happened, in words fit for the student. `flags` ask for a person's review.
     With `error` set the grader could not run the job, `tests` is empty and no mark is due.

@@ -7,37 +7,37 @@ from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.gradebook.collection import HandIn, save_collection
 from graphgrade.gradebook.database import open_gradebook
+from graphgrade.gradebook.reading import read_results
 from graphgrade.gradebook.records import Record, save_record
-from graphgrade.gradebook.standings import read_standings
 
 
 def accept(course: Course, name: str, students: list[str]) -> dict[str, list[str]]:
     """Let the students' marks stand as they are. Returns what had held each of them."""
     assignment = generate(course, name)
     with course.lock(), open_gradebook(course) as gradebook:
-        standings = read_standings(course, gradebook, assignment)
-        chosen = {student: standings.submission_of(student) for student in students}
-        for student, standing in chosen.items():
-            if standing.blocked:
+        results = read_results(course, gradebook, assignment)
+        chosen = {student: results.submission_of(student) for student in students}
+        for student, result in chosen.items():
+            if result.blocked:
                 raise GraphgradeError(
                     f"Nothing was accepted, as {student} has no mark that could stand: "
-                    + "; ".join(standing.reasons)
+                    + "; ".join(result.reasons)
                 )
-        held = {standing.submission: standing for standing in chosen.values() if standing.is_held}
-        for student, standing in held.items():
-            hand_in = standings.collection.hand_ins.setdefault(student, HandIn(standing.person))
-            hand_in.accepted += standing.reasons
-            if standing.record:
+        held = {result.submission: result for result in chosen.values() if result.is_held}
+        for student, result in held.items():
+            hand_in = results.collection.hand_ins.setdefault(student, HandIn(result.person))
+            hand_in.accepted += result.reasons
+            if result.record:
                 submission = gradebook.find_submission(name, student)
-                let_stand(submission, standing.record)
+                accept_problems(submission, result.record)
                 for grade in (g for notebook in submission.notebooks for g in notebook.grades):
                     grade.needs_manual_grade &= grade.manual_score is None
-                save_record(gradebook, submission, standing.record)
-        save_collection(gradebook, name, standings.collection)
+                save_record(gradebook, submission, result.record)
+        save_collection(gradebook, name, results.collection)
     return {student: s.reasons if s.is_held else [] for student, s in chosen.items()}
 
 
-def let_stand(submission: api.SubmittedAssignment, record: Record) -> None:
+def accept_problems(submission: api.SubmittedAssignment, record: Record) -> None:
     """As in nbgrader, a notebook that was never handed in counts 0."""
     if not record.problems:
         return

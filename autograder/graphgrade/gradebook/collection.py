@@ -1,6 +1,6 @@
 """What the LMS said about one assignment, and what `collect` could not settle.
 
-These are facts as they were given. `standings` works out lateness, teams and holds from them.
+These are facts as they were given. `reading` works out lateness, teams and holds from them.
 """
 
 import json
@@ -17,7 +17,7 @@ from nbgrader.api import Gradebook, Student
 
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
-from graphgrade.gradebook import migrations
+from graphgrade.gradebook import _migrations
 from graphgrade.gradebook.database import COLLECTIONS, has_table, put
 from graphgrade.gradebook.people import Person, match
 
@@ -157,7 +157,7 @@ def load_collection(course: Course, gradebook: Gradebook, assignment: str) -> Co
     ledger = earlier_attempts(course, assignment).with_name("ledger.json")
     if not ledger.exists():
         return Collection()
-    collection = _decode(migrations.collection_from_ledger(ledger))
+    collection = _decode(_migrations.collection_from_ledger(ledger))
     with suppress(sqlalchemy.exc.OperationalError):  # A read-only archive can still be read.
         save_collection(gradebook, assignment, collection)
     gradebook.db.rollback()

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from graphgrade.spreadsheet import squash
+from graphgrade.files.spreadsheet import squash
 
 
 @dataclass(frozen=True)

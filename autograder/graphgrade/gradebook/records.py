@@ -7,30 +7,19 @@ import json
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 
-from nbformat import NotebookNode
 from nbgrader import api
 from sqlalchemy import Select, select
 
+from graphgrade.assignment.cells import grade_id, points
 from graphgrade.assignment.generate import Assignment
 from graphgrade.errors import GraphgradeError
+from graphgrade.execution import TestResult
+from graphgrade.execution.configuration import limits
 from graphgrade.files import digest
 from graphgrade.gradebook.database import RECORDS, has_table, put
-from graphgrade.repair.template import grade_id
-from graphgrade.settings import Graphgrade, limits
+from graphgrade.settings import Graphgrade
 
 VERSION = 2
-
-
-@dataclass(frozen=True)
-class TestMark:
-    """One test cell's result. `failed_line` counts from 1 in the instructor's cell."""
-
-    __test__ = False  # Not a class of tests, whatever pytest makes of the name.
-
-    score: float
-    max_score: float
-    failed_line: int | None = None
-    reason: str | None = None
 
 
 @dataclass
@@ -52,7 +41,7 @@ class Record:
     """Problems that the instructor has seen and let stand."""
     retry: bool = False
     """The grader itself failed, so the next run tries again."""
-    tests: dict[str, dict[str, TestMark]] = field(default_factory=dict)
+    tests: dict[str, dict[str, TestResult]] = field(default_factory=dict)
     answers: dict[str, dict[str, str]] = field(default_factory=dict)
     """Digests of the work under each mark, to notice when a resubmission changes it."""
     blank: bool = False
@@ -71,25 +60,22 @@ class Record:
             for cell in self.recheck
         ]
 
-    @property
-    def status(self) -> str:
-        return "needs attention" if self.attention else "graded"
-
 
 def tests_digest(assignment: Assignment, settings: Graphgrade) -> str:
     """Changes with whatever can change a mark, and not with prose or model answers."""
     cells = [
-        (template.name, slot.cell.source, slot.cell.metadata.get("tags"), _points(slot.cell))
+        (
+            template.name,
+            slot.cell.source,
+            slot.cell.metadata.get("tags"),
+            (grade_id(slot.cell), points(slot.cell)),
+        )
         for template in assignment.notebooks
         for slot in template.slots
         if slot.grade_id or slot.cell.cell_type == "code"
     ]
     rules = [limits(settings), settings.readable, settings.environment]
     return digest(assignment.fixed_files, repr(cells), repr(rules))
-
-
-def _points(cell: NotebookNode) -> object:
-    return grade_id(cell), cell.metadata.get("nbgrader", {}).get("points")
 
 
 def submissions_of(assignment: str) -> Select:
@@ -149,7 +135,7 @@ def _decode(text: str, recheck: list[str]) -> Record:
     if body["version"] > VERSION:
         raise GraphgradeError("The gradebook was written by a newer graphgrade. Upgrade this one.")
     body["tests"] = {
-        notebook: {name: TestMark(**mark) for name, mark in marks.items()}
+        notebook: {name: TestResult(**mark) for name, mark in marks.items()}
         for notebook, marks in body["tests"].items()
     }
     return Record(**body, recheck=recheck)

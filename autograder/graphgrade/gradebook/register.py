@@ -11,8 +11,8 @@ from nbgrader import api, utils
 from sqlalchemy import select
 
 from graphgrade.assignment.generate import Assignment
+from graphgrade.assignment.template import Template
 from graphgrade.errors import GraphgradeError
-from graphgrade.repair import Template
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,16 @@ class Layout:
     comments: dict[str, str]
 
 
-def register(gradebook: api.Gradebook, assignment: Assignment) -> dict[str, Layout]:
-    """Returns the layouts by notebook id. The caller commits."""
+def register(gradebook: api.Gradebook, *assignments: Assignment) -> dict[str, Layout]:
+    """Commit all of the assignments or none. Returns their layouts by notebook id."""
+    layouts: dict[str, Layout] = {}
+    for assignment in assignments:
+        layouts |= _register(gradebook, assignment)
+    gradebook.db.commit()
+    return layouts
+
+
+def _register(gradebook: api.Gradebook, assignment: Assignment) -> dict[str, Layout]:
     db = gradebook.db
     row = db.scalar(select(api.Assignment).filter_by(name=assignment.name))
     if row is None:
@@ -38,7 +46,7 @@ def register(gradebook: api.Gradebook, assignment: Assignment) -> dict[str, Layo
         if notebook is None:
             notebook = api.Notebook(name=template.name)
             row.notebooks.append(notebook)
-        notebook.kernelspec = json.dumps(template.master.metadata.get("kernelspec", {}))
+        notebook.kernelspec = json.dumps(template.with_hidden_tests.metadata.get("kernelspec", {}))
         _update_cells(gradebook, notebook, template)
     for notebook in obsolete.values():
         _update_cells(gradebook, notebook, None)
@@ -103,7 +111,7 @@ def _update_cells(
 ) -> None:
     existing = notebook.grade_cells + notebook.task_cells + notebook.solution_cells
     obsolete = {(type(row), row.name): row for row in existing + notebook.source_cells}
-    for cell in template.master.cells if template else []:
+    for cell in template.with_hidden_tests.cells if template else []:
         for kind, columns in _columns(cell).items():
             name = cell.metadata.nbgrader.grade_id
             if (row := obsolete.pop((kind, name), None)) is None:

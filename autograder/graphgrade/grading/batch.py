@@ -5,24 +5,21 @@ from dataclasses import dataclass
 
 from nbgrader.utils import temp_attrs
 
-from graphgrade.assignment.generate import generate
-from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution import Job, Runner
+from graphgrade.files.outputs import Outputs
 from graphgrade.gradebook.database import open_gradebook
 from graphgrade.gradebook.marks import save_penalties
-from graphgrade.gradebook.records import load_records
-from graphgrade.gradebook.standings import Standing, read_standings
-from graphgrade.grading.preparing import Examiner, Work
-from graphgrade.grading.storing import Store
-from graphgrade.grading.trials import model_faults
-from graphgrade.outputs import Outputs
-from graphgrade.settings import read_settings
+from graphgrade.gradebook.reading import read_results
+from graphgrade.gradebook.results import StudentResult
+from graphgrade.gradebook.storing import Store
+from graphgrade.grading.grader import Grader, Work
+from graphgrade.grading.verification import model_faults
 
 
 @dataclass(frozen=True)
 class Summary:
-    standings: dict[str, Standing]
+    results: dict[str, StudentResult]
     """Every submission asked for, whether graded in this run or an earlier one."""
     graded: set[str]
     points: float
@@ -30,75 +27,76 @@ class Summary:
 
     @property
     def held(self) -> list[str]:
-        return [student for student, standing in self.standings.items() if standing.is_held]
-
-
-def examiner_for(course: Course, assignment: str, **overrides: object) -> Examiner:
-    """Loads an assignment for grading. `overrides` go over the course's `Graphgrade` settings."""
-    return Examiner(course, generate(course, assignment), read_settings(course, **overrides))
+        return [student for student, result in self.results.items() if result.is_held]
 
 
 def grade(
-    examiner: Examiner,
+    grader: Grader,
     patterns: Iterable[str] = (),
     *,
     force: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
     """Grade the students whose ids match `patterns`, unless nothing has changed for them."""
-    course, name = examiner.course, examiner.assignment.name
+    course, name = grader.course, grader.assignment.name
     outputs = Outputs(course)
     with course.lock(), open_gradebook(course) as gradebook:
-        standings = read_standings(course, gradebook, examiner.assignment)
-        if not standings.submissions:
+        results = read_results(course, gradebook, grader.assignment)
+        if not results.submissions:
             folder = course.relative(course.submitted(name, "<student>"))
             raise GraphgradeError(f"There is nothing to grade: no folder {folder} exists.")
-        filed_as = {s.name: s.submission for s in standings.students if s.submission}
-        filed_as |= {student: student for student in standings.submissions}
+        filed_as = {s.name: s.submission for s in results.students if s.submission}
+        filed_as |= {student: student for student in results.submissions}
         students = sorted({filed_as[s] for s in course.select(filed_as, name, *patterns)})
         enrolled = {student.id for student in gradebook.students}
-        strangers = set() if examiner.converter.create_student else set(students) - enrolled
+        strangers = set() if grader.converter.create_student else set(students) - enrolled
         present = set(course.students(name)) - strangers
         waiting = [
             student
             for student in students
             if student in present
-            and (force or _needs_grading(examiner, standings.submissions[student]))
+            and (force or _needs_grading(grader, results.submissions[student]))
         ]
         if waiting:
             outputs.refuse_inputs(course.autograded(name, waiting[0]))
-            records = load_records(gradebook, name)
             progress(0, len(waiting))
-            with examiner.open_runner() as runner:
-                _check_the_tests(examiner, runner)
-                store = Store(gradebook, examiner, outputs)
-                for done, work in enumerate(_graded(examiner, runner, waiting), 1):
-                    store.save(work, records.get(work.record.student))
-                    _call_hook(
-                        examiner, work.record.student, examiner.converter.run_post_convert_hook
-                    )
+            with grader.open_runner() as runner:
+                _check_the_tests(grader, runner)
+                store = Store(gradebook, grader.assignment)
+                for done, work in enumerate(_graded(grader, runner, waiting), 1):
+                    _save(grader, work, store, outputs)
                     progress(done, len(waiting))
-            standings = read_standings(course, gradebook, examiner.assignment)
-        current = {s: each.penalties for s, each in standings.submissions.items() if each.record}
+            results = read_results(course, gradebook, grader.assignment)
+        current = {s: each.penalties for s, each in results.submissions.items() if each.record}
         save_penalties(gradebook, name, current)
     for student in strangers:
         reason = "not graded: not in the gradebook, and Autograde.create_student is off"
-        standings.submissions[student].reasons = [reason]
-    asked = {student: standings.submissions[student] for student in students}
-    return Summary(asked, set(waiting), standings.points, outputs.notes)
+        results.submissions[student].reasons = [reason]
+    asked = {student: results.submissions[student] for student in students}
+    return Summary(asked, set(waiting), results.points, outputs.notes)
 
 
-def _needs_grading(examiner: Examiner, standing: Standing) -> bool:
-    if standing.record is None:
-        return standing.is_waiting
-    folder = examiner.course.autograded(examiner.assignment.name, standing.submission)
-    intact = all((folder / f"{name}.ipynb").is_file() for name in standing.record.tests)
-    return standing.record.retry or not intact
+def _save(grader: Grader, work: Work, store: Store, outputs: Outputs) -> None:
+    name, student = grader.assignment.name, work.record.student
+    previous = store.records.get(student)
+    earlier = previous.answers if previous else grader.answers_graded_before(student)
+    with store.saving(work.record, work.submission.timestamp, work.no_response, earlier):
+        outputs.write_folder(grader.course.autograded(name, student), work.files)
+        grader.converter.set_permissions(name, student)
+    _call_hook(grader, student, grader.converter.run_post_convert_hook)
 
 
-def _check_the_tests(examiner: Examiner, runner: Runner) -> None:
+def _needs_grading(grader: Grader, result: StudentResult) -> bool:
+    if result.record is None:
+        return result.is_waiting
+    folder = grader.course.autograded(grader.assignment.name, result.submission)
+    intact = all((folder / f"{name}.ipynb").is_file() for name in result.record.tests)
+    return result.record.retry or not intact
+
+
+def _check_the_tests(grader: Grader, runner: Runner) -> None:
     """A missing package or a broken test would otherwise give the whole class a quiet 0."""
-    if examiner.settings.verify and (faults := list(model_faults(examiner, runner, strict=False))):
+    if grader.settings.verify and (faults := list(model_faults(grader, runner, strict=False))):
         raise GraphgradeError(
             "Nobody was graded, because the model solution itself fails here."
             + "".join(f"\n  - {fault}" for fault in faults)
@@ -106,19 +104,17 @@ def _check_the_tests(examiner: Examiner, runner: Runner) -> None:
         )
 
 
-def _graded(examiner: Examiner, runner: Runner, students: list[str]) -> Iterator[Work]:
+def _graded(grader: Grader, runner: Runner, students: list[str]) -> Iterator[Work]:
     """Each submission once all of its notebooks are back. Only a few are in memory at a time."""
     running: dict[str, Work] = {}
     unusable: list[str] = []
 
     def prepare(student: str) -> Work:
-        return examiner.prepare(
-            student, examiner.course.submitted(examiner.assignment.name, student)
-        )
+        return grader.prepare(student, grader.course.submitted(grader.assignment.name, student))
 
     def jobs() -> Iterator[Job]:
         for student in students:
-            _call_hook(examiner, student, examiner.converter.run_pre_convert_hook)
+            _call_hook(grader, student, grader.converter.run_pre_convert_hook)
             work = prepare(student)
             if not work.jobs:
                 unusable.append(student)
@@ -138,11 +134,11 @@ def _graded(examiner: Examiner, runner: Runner, students: list[str]) -> Iterator
         yield work
 
 
-def _call_hook(examiner: Examiner, student: str, run_hook: Callable[[], None]) -> None:
+def _call_hook(grader: Grader, student: str, run_hook: Callable[[], None]) -> None:
     """nbgrader's hooks learn whom they are called for from the converter's own state."""
-    converter, name = examiner.converter, examiner.assignment.name
+    converter, name = grader.converter, grader.assignment.name
     if converter.pre_convert_hook or converter.post_convert_hook:
-        folder = examiner.course.submitted(name, student)
+        folder = grader.course.submitted(name, student)
         converter.notebooks = sorted(map(str, folder.glob("*.ipynb")))
         with temp_attrs(converter.coursedir, assignment_id=name, student_id=student):
             run_hook()

@@ -19,12 +19,12 @@ from graphgrade.course import Course, default_gradebook_url
 from graphgrade.errors import GraphgradeError
 
 HOOKS = {
-    "nbgrader.converters:Autograde.start": "commands:autograde",
-    "nbgrader.converters:GenerateAssignment.start": "commands:generate_assignment",
-    "nbgrader.converters:GenerateFeedback.start": "commands:generate_feedback",
-    "nbgrader.exchange.default:ExchangeReleaseFeedback.start": "commands:release_feedback",
-    "nbgrader.apps:NbGraderAPI.get_submissions": "formgrader:submissions",
-    "nbgrader.apps:NbGraderAPI.get_submission": "formgrader:submission",
+    "nbgrader.converters:Autograde.start": "_commands:autograde",
+    "nbgrader.converters:GenerateAssignment.start": "_commands:generate_assignment",
+    "nbgrader.converters:GenerateFeedback.start": "_commands:generate_feedback",
+    "nbgrader.exchange.default:ExchangeReleaseFeedback.start": "_commands:release_feedback",
+    "nbgrader.apps:NbGraderAPI.get_submissions": "_formgrader:submissions",
+    "nbgrader.apps:NbGraderAPI.get_submission": "_formgrader:submission",
 }
 _installed: set[Callable] = set()
 

@@ -7,9 +7,10 @@ from nbgrader.plugins import ExportPlugin
 
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
-from graphgrade.gradebook.standings import Standing, Status, load_standings
-from graphgrade.outputs import Outputs
-from graphgrade.spreadsheet import Cell, table_bytes
+from graphgrade.files.outputs import Outputs
+from graphgrade.files.spreadsheet import Value, table_bytes
+from graphgrade.gradebook.reading import load_results
+from graphgrade.gradebook.results import Status, StudentResult
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -23,20 +24,20 @@ class FinalMarksExporter(ExportPlugin):
         people = {student.id: student for student in gradebook.students}
         names = set(map(str, self.assignment)) or set(course.assignments())
         students = set(map(str, self.student))
-        rows: list[list[Cell]] = [list(COLUMNS)]
+        rows: list[list[Value]] = [list(COLUMNS)]
         for assignment in (each for each in gradebook.assignments if each.name in names):
             handed_in = {each.student_id: each for each in assignment.submissions}
-            standings = load_standings(course, assignment.name)
-            for standing in standings.students:
-                if students and standing.name not in students:
+            results = load_results(course, assignment.name)
+            for result in results.students:
+                if students and result.name not in students:
                     continue
-                who = standing.person
+                who = result.person
                 person = people.get(who.id) or Student(last_name=who.name, email=who.email)
                 rows.append(
                     [assignment.name, str(assignment.duedate or "")]
-                    + [_timestamp(handed_in.get(standing.submission)), standing.name]
+                    + [_timestamp(handed_in.get(result.submission)), result.name]
                     + [person.last_name, person.first_name, person.email]
-                    + [*_marks(standing), standings.points, standing.status]
+                    + [*_marks(result), results.points, result.status]
                 )
         path = Path(self.to or "grades.csv")
         outputs = Outputs(course)
@@ -53,7 +54,7 @@ def _timestamp(submission: SubmittedAssignment | None) -> str:
     return str(submission.timestamp or "") if submission else ""
 
 
-def _marks(standing: Standing) -> list[Cell]:
-    if standing.status is not Status.GRADED:
+def _marks(result: StudentResult) -> list[Value]:
+    if result.status is not Status.GRADED:
         return [None, None, None]
-    return [sum(standing.marks.values()), standing.penalty, standing.total]
+    return [sum(result.marks.values()), result.penalty, result.total]

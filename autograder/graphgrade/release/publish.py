@@ -7,10 +7,10 @@ from graphgrade.assignment.generate import Assignment, converter, generate
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.files import read_files
+from graphgrade.files.outputs import Outputs
 from graphgrade.gradebook.database import open_gradebook
 from graphgrade.gradebook.register import register
-from graphgrade.outputs import Outputs
-from graphgrade.release.leaks import marker_faults, stray_attachments, stray_files
+from graphgrade.release._leaks import marker_faults, stray_attachments, stray_files
 from graphgrade.settings import Graphgrade
 
 
@@ -29,9 +29,7 @@ def release(
             _refuse(assignment.name, test_faults(assignment))
     said = []
     with course.lock(), open_gradebook(course) as gradebook:
-        for assignment in assignments:
-            register(gradebook, assignment)
-        gradebook.db.commit()
+        register(gradebook, *assignments)
         for assignment in assignments:
             write_release(course, assignment, outputs)
             tests = sum(not question.by_hand for question in assignment.questions)

@@ -9,9 +9,8 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import parse_utc
 
-from graphgrade.files import CLUTTER, RECEIPT, TIMESTAMP, digest, entries
-from graphgrade.repair.locating import is_notebook
-from graphgrade.repair.text import listed
+from graphgrade.assignment.text import listed
+from graphgrade.files import CLUTTER, RECEIPT, TIMESTAMP, digest, entries, is_notebook
 
 SPACED_OFFSET = re.compile(r" ([+-]\d\d:?\d\d)$")  # nbgrader would read " +0100" as 100 seconds.
 MAX_FILES = 5_000

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from graphgrade.assignment.cells import grade_id
 from graphgrade.execution import Job, Outcome, Reason, run_portably
 from graphgrade.repair import Repaired, repair
-from graphgrade.repair.template import grade_id
-from graphstep.student import history
-from graphstep.student.copies import Copies
-from graphstep.student.finding import Found, Work, find, resolve
-from graphstep.student.folder import CourseFolder, StudentError
-from graphstep.student.report import PENDING, Exercise, Report, Status, Verdict, console
+from graphstep.student import _history
+from graphstep.student._copies import Copies
+from graphstep.student._finding import Found, Work, find, resolve
+from graphstep.student._folder import CourseFolder, StudentError
+from graphstep.student._report import PENDING, Exercise, Report, Status, Verdict, console
 
 MESSAGE_LINES = 8
 MESSAGE_WIDTH = 300
@@ -51,7 +51,7 @@ def check_found(found: Found) -> Verdict:
         for work, report in zip(graded, reports, strict=True):
             out.print(report)
             passed &= report.passed
-            history.save(work, report.passing)
+            _history.save(work, report.passing)
     finally:
         cancelled.set()  # After Ctrl+C, this ends the kernels that are still running.
         pool.shutdown(cancel_futures=True)
@@ -64,7 +64,7 @@ def check_found(found: Found) -> Verdict:
 
 def _run(work: Work, cancelled: threading.Event) -> Report:
     repaired = repair(work.notebook, work.template)
-    job = Job(work.path.name, repaired.notebook, work.template.master)
+    job = Job(work.path.name, repaired.notebook, work.template.with_hidden_tests)
     outcome = run_portably(job, work.path.parent, cancelled)
     if outcome.error:
         raise StudentError(f"{work.path.name} could not be run: {outcome.error}")

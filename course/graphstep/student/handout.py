@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from graphstep.student import release
-from graphstep.student.copies import Copies, Copy, stamped, version_of
-from graphstep.student.corrections import carry_over
-from graphstep.student.folder import (
+from graphgrade.files import write_whole
+from graphstep.student import _release
+from graphstep.student._copies import Copies, Copy, stamped, version_of
+from graphstep.student._corrections import carry_over
+from graphstep.student._folder import (
     EARLIER_VERSIONS,
     STATE,
     CourseFolder,
     StudentError,
     save_new,
     shown,
-    write_whole,
 )
 
 
@@ -20,11 +20,13 @@ def init(directory: str | None = None) -> CourseFolder:
     course = CourseFolder.default()
     if directory:
         course = CourseFolder(Path(directory).expanduser().resolve())
-    if not release.assignments():
-        raise StudentError(f"This install has no notebooks in {release.RELEASE}. Install it again.")
+    if not _release.assignments():
+        raise StudentError(
+            f"This install has no notebooks in {_release.RELEASE}. Install it again."
+        )
     if course.root.is_file():
         raise StudentError(f"{shown(course.root)} is a file. Name a folder for the course.")
-    if release.RELEASE.resolve() in (course.root, *course.root.parents):
+    if _release.RELEASE.resolve() in (course.root, *course.root.parents):
         raise StudentError(f"{shown(course.root)} holds the originals. Name another folder.")
 
     copies = Copies(course)
@@ -68,7 +70,7 @@ def _places(copies: Copies) -> dict[str, tuple[Path, list[Copy]]]:
     Copies count anywhere in their assignment's folder, because that is what is handed in.
     """
     root = copies.course.root
-    folders = {name: copies.folder_of(name) for name in release.assignments()}
+    folders = {name: copies.folder_of(name) for name in _release.assignments()}
     found = {name: copies.in_folder(folder) for name, folder in folders.items()}
     places = {}
     for name in copies.handouts:

@@ -5,8 +5,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from graphstep.student.folder import CourseFolder
-from graphstep.student.release import FRONT_PAGE
+from graphstep.student._folder import CourseFolder
+from graphstep.student._release import FRONT_PAGE
 
 # Turns off nbgrader's tabs, news and update checks for this server alone.
 CONFIG = Path(__file__).with_name("lab_config")

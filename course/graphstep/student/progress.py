@@ -8,11 +8,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from graphgrade.repair import repair
-from graphstep.student import history, release
+from graphstep.student import _history, _release
+from graphstep.student._copies import Copies
+from graphstep.student._finding import Work, find_in
+from graphstep.student._folder import CourseFolder, StudentError
 from graphstep.student.checking import being_graded, exercise_of
-from graphstep.student.copies import Copies
-from graphstep.student.finding import Work, find_in
-from graphstep.student.folder import CourseFolder, StudentError
 
 COLUMNS = ("Notebook", "", "So far", "Last check")
 
@@ -53,13 +53,13 @@ def progress() -> Progress:
     if not course.root.is_dir():
         raise StudentError("There is no course folder here. `graphstep init` makes one.")
     rows, copies = [], Copies(course)
-    for assignment in release.assignments():
+    for assignment in _release.assignments():
         folder = copies.folder_of(assignment)
         found = {work.template.name: work for work in find_in(folder, assignment).work}
-        for original in release.notebooks(assignment):
+        for original in _release.notebooks(assignment):
             name, work = f"{assignment}/{original.stem}", found.get(original.stem)
             rows.append(_row(name, work) if work else Row(name))
-    links = release.LINK.findall(release.FRONT_PAGE.read_text(encoding="utf-8"))
+    links = _release.LINK.findall(_release.FRONT_PAGE.read_text(encoding="utf-8"))
     path = [target.removesuffix(".ipynb") for _, target in links]
     return Progress(sorted(rows, key=lambda row: [*path, row.name].index(row.name)))
 
@@ -73,10 +73,10 @@ def _row(name: str, work: Work) -> Row:
         ]
         done = sum(count is not None for count in ran)
         return Row(name, work.path, done / max(len(ran), 1), f"{done} of {len(ran)} cells run")
-    answers = sum(slot.is_answer for slot in slots)
+    answers = work.template.answers
     done = answers - len(repair(work.notebook, work.template).unanswered)
     last_check = "not checked yet"
-    if last := history.load(work):
+    if last := _history.load(work):
         exercises = {exercise_of(slot.grade_id or "") for slot in slots if slot.is_test}
         last_check = f"{last.passing} of {len(exercises)} exercises pass"
         last_check += ", edited since" if last.edited_since else ""

@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from graphgrade.collect.archives import SUBMISSION_LIMIT
-from graphstep.student import release
+from graphgrade.files import write_whole
+from graphstep.student import _release
+from graphstep.student._finding import assignment_of, find_in, resolve
+from graphstep.student._folder import StudentError, save_new, shown
+from graphstep.student._report import PENDING, Verdict, console
 from graphstep.student.checking import being_graded, check_found
-from graphstep.student.finding import assignment_of, find_in, resolve
-from graphstep.student.folder import StudentError, save_new, shown, write_whole
-from graphstep.student.report import PENDING, Verdict, console
 
 
 def submit(assignment: str | Path = ".") -> Verdict:
@@ -24,7 +25,9 @@ def submit(assignment: str | Path = ".") -> Verdict:
     target = resolve(assignment)
     folder = target.parent if target.is_file() else target
     name = assignment_of(folder)
-    files = {path: file for path, file in release.files_in(folder).items() if path != f"{name}.zip"}
+    files = {
+        path: file for path, file in _release.files_in(folder).items() if path != f"{name}.zip"
+    }
     _refuse_oversized(folder, files)
     found = find_in(folder, name)
     if not any(work.template.has_marks for work in found.work):

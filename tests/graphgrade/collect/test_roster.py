@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphgrade.collect.roster import read_roster
+from graphgrade.collect._roster import read_roster
 from graphgrade.errors import GraphgradeError
 from graphgrade.gradebook.people import Person, folder_name, match
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution import Runner
-from graphgrade.execution.sandbox import linux, namespaces, seccomp
+from graphgrade.execution.sandbox import _linux, _namespaces, _seccomp
 
 ORDINARY_USER = 54321
 
@@ -25,15 +25,15 @@ def install_python_for_everyone():
     closed = {d for p in wanted for d in p.parents if not d.stat().st_mode & 0o001}
     if not closed:
         return
-    linux.call("unshare", namespaces.NEW_MOUNTS)
-    linux.call("mount", None, "/", None, namespaces.RECURSIVE | namespaces.PRIVATE, None)
+    _linux.call("unshare", _namespaces.NEW_MOUNTS)
+    _linux.call("mount", None, "/", None, _namespaces.RECURSIVE | _namespaces.PRIVATE, None)
     held = {p: os.open(p, os.O_PATH) for p in sorted(wanted) if closed & set(p.parents)}
     for folder in closed:
         if closed.isdisjoint(folder.parents):
-            linux.call("mount", "tmpfs", folder, "tmpfs", 0, "mode=755")
+            _linux.call("mount", "tmpfs", folder, "tmpfs", 0, "mode=755")
     for path, descriptor in held.items():
         path.mkdir(parents=True, exist_ok=True)
-        linux.call("mount", f"/proc/self/fd/{descriptor}", path, None, namespaces.BIND, None)
+        _linux.call("mount", f"/proc/self/fd/{descriptor}", path, None, _namespaces.BIND, None)
 
 
 def become(user, *missing):
@@ -43,12 +43,12 @@ def become(user, *missing):
     if os.getuid() == 0:
         install_python_for_everyone()
         if user == "ordinary":
-            linux.drop_privileges(ORDINARY_USER)
-    seccomp.NUMBERS["landlock_create_ruleset"] = (444, 444)
+            _linux.drop_privileges(ORDINARY_USER)
+    _seccomp.NUMBERS["landlock_create_ruleset"] = (444, 444)
     calls = {"namespaces": "unshare", "landlock": "landlock_create_ruleset"}
     if refused := [calls[feature] for feature in missing if feature != "ubuntu"]:
-        linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
-        seccomp.refuse(dict.fromkeys(refused, errno.ENOSYS))
+        _linux.prctl(_linux.PR_SET_NO_NEW_PRIVS, 1)
+        _seccomp.refuse(dict.fromkeys(refused, errno.ENOSYS))
 
 
 def main():

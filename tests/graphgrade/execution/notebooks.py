@@ -33,9 +33,9 @@ def job(*cells, model="", key="student-01", instructor_files=None, student_files
     for number, cell in enumerate(c for c in cells if c.metadata.get("nbgrader", {}).get("grade")):
         cell.metadata.nbgrader.grade_id = f"test-{number + 1}"
     kept = [c for c in cells if not c.metadata.get("nbgrader", {}).get("solution")]
-    notebook, master = v4.new_notebook(), v4.new_notebook()
-    notebook.cells, master.cells = list(cells), [answer(model), *kept]
-    return Job(key, notebook, master, instructor_files or {}, student_files or {}, Limits(**limits))
+    notebook, solved = v4.new_notebook(), v4.new_notebook()
+    notebook.cells, solved.cells = list(cells), [answer(model), *kept]
+    return Job(key, notebook, solved, instructor_files or {}, student_files or {}, Limits(**limits))
 
 
 def scores(outcome):

@@ -3,7 +3,8 @@
 import nbformat
 import pytest
 
-from graphgrade.execution import Reason, Runner, preload_for, run_portably
+from graphgrade.assignment.expectations import preload_for
+from graphgrade.execution import Reason, Runner, run_portably
 from tests.graphgrade.execution.notebooks import answer, check, given, job, plain, scores, shown
 
 LAST_VALUES = {
@@ -53,7 +54,7 @@ def test_torch_and_matplotlib_work_in_a_fork_with_its_own_random_numbers():
         check("torch.tensor(False)"),
         check("assert w.item() < 1 and torch.get_num_threads() == 1"),
     )
-    with Runner(preload=preload_for([work.master])) as runner:
+    with Runner(preload=preload_for([work.solved])) as runner:
         first, second = runner.run([work, work])
     assert scores(first) == [0, 0.5, 0, 1]
     assert not first.flags

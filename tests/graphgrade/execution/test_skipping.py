@@ -3,7 +3,7 @@
 import pytest
 from nbformat import v4
 
-from graphgrade.execution.skipping import SKIP_IF_UNUSED, cells_to_run
+from graphgrade.execution._skipping import SKIP_IF_UNUSED, cells_to_run
 from tests.graphgrade import helpers as h
 
 DEMOS = {

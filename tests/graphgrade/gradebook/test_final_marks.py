@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 from nbformat import v4
 
-from graphgrade.collect import attempts
+from graphgrade.collect import _attempts
 from graphgrade.gradebook.database import open_gradebook
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
@@ -165,14 +165,14 @@ def test_a_refused_upload_is_listed_by_every_command_and_outlives_the_side_folde
 
 def test_a_collect_that_stops_half_way_holds_those_it_did_not_finish(course, monkeypatch):
     files = lms_download(course, {"one_LATE_101_1_hw1.ipynb": worth(course, 5)})
-    place = attempts.place
+    place = _attempts.place
 
     def place_and_stop(*arguments):
         place(*arguments)
         raise OSError("No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(attempts, "place", place_and_stop)
+        patch.setattr(_attempts, "place", place_and_stop)
         collect(course, files, status=1)
     set_due_date(course, datetime(2026, 3, 1))
     assert graded(course) == {"one-101": HELD}

@@ -8,9 +8,10 @@ from datetime import datetime, timedelta
 import psutil
 import pytest
 
-from graphgrade import execution
+from graphgrade.execution import configuration
 from graphgrade.gradebook.database import open_gradebook
-from graphgrade.gradebook.standings import Status, load_standings
+from graphgrade.gradebook.reading import load_results
+from graphgrade.gradebook.results import Status
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
 from tests.graphgrade.helpers import RIGHT, WRONG
@@ -26,7 +27,7 @@ def course(tmp_path):
 
 
 def pending(course, assignment):
-    return [s.name for s in load_standings(course, assignment).having(Status.NOT_GRADED)]
+    return [s.name for s in load_results(course, assignment).having(Status.NOT_GRADED)]
 
 
 def change_source(course, change):
@@ -37,7 +38,7 @@ def change_source(course, change):
 def test_only_what_has_changed_is_graded_again(course, monkeypatch):
     change_source(course, lambda nb: damage.edit(nb, "title", "# A better title"))
     with monkeypatch.context() as patch:
-        patch.delattr(execution, "Runner")
+        patch.delattr(configuration, "Runner")
         assert "0 graded (0 repaired or noted), 2 unchanged" in h.graphgrade(course, "grade", "ps1")
 
     h.submit(course, "student-02", h.answered(course, add=RIGHT["add"]))

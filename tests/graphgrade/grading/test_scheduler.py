@@ -1,4 +1,5 @@
-from graphgrade.grading.batch import examiner_for, grade
+from graphgrade.grading.batch import grade
+from graphgrade.grading.grader import load_grader
 from tests.graphgrade import helpers as h
 from tests.graphgrade.execution import test_cluster
 
@@ -19,7 +20,7 @@ def test_a_class_is_graded_on_dask_although_a_worker_dies(cluster, tmp_path):
         if done == 3:
             workers[0].kill()
 
-    summary = grade(examiner_for(course, "ps1", scheduler=address), progress=kill_a_worker)
+    summary = grade(load_grader(course, "ps1", scheduler=address), progress=kill_a_worker)
     assert not summary.held
     assert h.scores(course) == expected
     assert "10 graded" in h.graphgrade(course, "grade", "ps1", "--force", "--scheduler", address)

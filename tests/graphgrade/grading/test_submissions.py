@@ -79,7 +79,7 @@ def test_every_mark_of_a_mixed_class(graded):
     course, output = graded
     records, scores = h.records(course), h.scores(course)
     full = "right [bold]=1+1 copied deleted stripped bom subfolder own-data folder-for-data"
-    assert {s: scores[s] for s, record in records.items() if record.status == "graded"} == {
+    assert {s: scores[s] for s, record in records.items() if not record.attention} == {
         **dict.fromkeys(full.split(), 5),
         **dict.fromkeys(["wrong", "blank", "skipping", "gutted", "emptied"], 0),
         "links": 3,

@@ -4,7 +4,8 @@ import pytest
 from nbformat import v4
 
 from graphgrade.assignment.generate import generate
-from graphgrade.repair import Template, locate
+from graphgrade.assignment.template import Template
+from graphgrade.repair import locate
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
 

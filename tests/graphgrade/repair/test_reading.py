@@ -5,7 +5,7 @@ from nbformat import v4
 
 from graphgrade.errors import GraphgradeError
 from graphgrade.repair import read_notebook
-from graphgrade.repair.reading import MAX_CELLS
+from graphgrade.repair._reading import MAX_CELLS
 from tests.graphgrade.helpers import notebook, text_cell
 
 SAVED = v4.writes(notebook(text_cell("a", "그래프 é\nsecond line")))

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphgrade.assignment.generate import generate
-from graphgrade.repair import Template, read_notebook, repair
+from graphgrade.assignment.template import Template
+from graphgrade.repair import read_notebook, repair
 from tests.graphgrade import damage
 from tests.graphgrade import helpers as h
 from tests.graphgrade.helpers import RIGHT, WRONG, cell_named
@@ -143,7 +144,9 @@ def test_metadata_from_the_submission_is_never_believed(nb, template):
     cell_named(nb, "mean").metadata.nbgrader = "garbage"
     nb.cells.append(h.graded_cell("bonus", 50, "pass"))
     cells = repaired(nb, template).notebook.cells
-    assert [c.metadata for c in cells] == [c.metadata for c in template.master.cells] + [{}]
+    assert [c.metadata for c in cells] == [c.metadata for c in template.with_hidden_tests.cells] + [
+        {}
+    ]
 
 
 def test_blank_answers_are_known_unless_answered_in_a_cell_beside_them(template):

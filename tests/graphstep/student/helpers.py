@@ -6,7 +6,7 @@ from nbformat import v4
 from typer.testing import CliRunner
 
 from graphstep.cli import app
-from graphstep.student import release
+from graphstep.student import _release
 from tests.graphgrade.helpers import (
     answer_cell,
     cell_named,
@@ -56,7 +56,7 @@ def reading():
 
 
 def publish(name, nb):
-    write(release.RELEASE / name, nb)
+    write(_release.RELEASE / name, nb)
 
 
 def sources(nb):

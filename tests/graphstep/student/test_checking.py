@@ -13,7 +13,7 @@ from nbformat import v4
 
 import graphstep as package
 from graphgrade.collect.archives import Limit
-from graphstep.student import release, submitting
+from graphstep.student import _release, submitting
 from tests.graphgrade.helpers import (
     AUTOGRADED_POINTS,
     RIGHT,
@@ -217,8 +217,8 @@ import os, pathlib, signal, sys, psutil
 sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
 del os.fork, os.getuid, os.sched_getaffinity, signal.SIGHUP
 from graphstep.cli import app
-from graphstep.student import release
-release.RELEASE = pathlib.Path({str(released)!r})
+from graphstep.student import _release
+_release.RELEASE = pathlib.Path({str(released)!r})
 app(["submit", "ps2"])
 """
     environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
@@ -230,7 +230,7 @@ app(["submit", "ps2"])
 def test_the_zip_is_collected_and_graded(released, tmp_path, monkeypatch):
     taught = tiny_course(tmp_path / "taught")
     graphgrade(taught, "release")
-    monkeypatch.setattr(release, "RELEASE", taught.root / "release")
+    monkeypatch.setattr(_release, "RELEASE", taught.root / "release")
     graphstep("init")
     answer(Path("my-course/ps1/hw1.ipynb"), **RIGHT)
     assert "graphstep" in read(Path("my-course/ps1/hw1.ipynb")).metadata

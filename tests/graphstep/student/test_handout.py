@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbformat import v4
 
-from graphstep.student.corrections import carry_over
+from graphstep.student._corrections import carry_over
 from tests.graphgrade.helpers import (
     RIGHT,
     cell_named,

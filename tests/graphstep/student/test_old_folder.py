@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import graphstep as package
-from graphstep.student import release
+from graphstep.student import _release
 from tests.graphgrade.helpers import RIGHT, read, snapshot
 from tests.graphstep.student.helpers import FIXED, editing, graphstep, lesson, retype, sources
 
@@ -19,8 +19,8 @@ def course(tmp_path, monkeypatch):
     root = shutil.copytree(Path(__file__).with_name("folder_from_0.1.0"), tmp_path / "course")
     released = shutil.copytree(root / ".graphstep/v1/handed-out", tmp_path / "release")
     page = (released / "START_HERE.ipynb").rename(tmp_path / "START_HERE.ipynb")
-    monkeypatch.setattr(release, "RELEASE", released)
-    monkeypatch.setattr(release, "FRONT_PAGE", page)
+    monkeypatch.setattr(_release, "RELEASE", released)
+    monkeypatch.setattr(_release, "FRONT_PAGE", page)
     monkeypatch.chdir(root)
     return root
 
@@ -47,13 +47,13 @@ def test_submit_keeps_its_unsigned_zip(course):
 def test_corrections_carry_its_work_over(course):
     path = course / "ps1/hw1.ipynb"
     in_the_editor = path.read_bytes()
-    with editing(release.RELEASE / "ps1/hw1.ipynb") as nb:
+    with editing(_release.RELEASE / "ps1/hw1.ipynb") as nb:
         retype(nb, **FIXED)
-    with editing(release.RELEASE / "ps2/part.ipynb") as nb:
+    with editing(_release.RELEASE / "ps2/part.ipynb") as nb:
         retype(nb, **{"text-1": "# Twice"})
-    with editing(release.RELEASE / "tutorials/reading.ipynb") as nb:
+    with editing(_release.RELEASE / "tutorials/reading.ipynb") as nb:
         retype(nb, **{"text-1": "# A short tour"})
-    (release.RELEASE / "ps1/data.csv").write_text("3,4\n")
+    (_release.RELEASE / "ps1/data.csv").write_text("3,4\n")
 
     output = graphstep("init")
     assert "ps1/data.csv: updated" in output

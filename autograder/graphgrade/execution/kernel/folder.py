@@ -7,6 +7,8 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, all_su
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 
+from graphgrade.files import without_clashes
+
 
 def module_of(path: str) -> str | None:
     """The top-level module that the file at this relative path is a part of, if any."""
@@ -17,28 +19,16 @@ def module_of(path: str) -> str | None:
 
 def merge_files(instructor: Mapping[str, bytes], student: Mapping[str, bytes]) -> dict[str, bytes]:
     """Every file of the instructor's, and the student's that stand in the way of none of them."""
-    given = {PurePosixPath(name) for name in instructor}
-    folders = {folder for path in given for folder in path.parents}
-    modules = {path.with_suffix("") for path in given if path.suffix == ".py"}
+    modules = {PurePosixPath(name).with_suffix("") for name in instructor if name.endswith(".py")}
 
     def harmless(path: PurePosixPath) -> bool:
-        if path in folders or given & {path, *path.parents} or "__pycache__" in path.parts:
-            return False
-        if path.is_absolute() or ".." in path.parts:
+        if path.is_absolute() or {"..", "__pycache__"} & set(path.parts):
             return False
         module = path.with_name(path.name.partition(".")[0] or path.name)
         return not (module_of(str(path)) and modules & {module, *path.parents})
 
     kept = {name: content for name, content in student.items() if harmless(PurePosixPath(name))}
-    return kept | dict(instructor)
-
-
-def write_files(files: Mapping[str, bytes]) -> None:
-    """Fill the current folder."""
-    for name, content in files.items():
-        path = Path(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+    return without_clashes(kept, instructor) | dict(instructor)
 
 
 class FolderImports:

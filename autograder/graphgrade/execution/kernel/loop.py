@@ -14,22 +14,24 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from json import dumps
+from pathlib import Path
 from pickle import load as unpickle
 from typing import Any, BinaryIO
 
 from IPython.core.displayhook import DisplayHook
 
+from graphgrade.assignment.source import names_in
 from graphgrade.execution.jobs import MB, Reason
-from graphgrade.execution.kernel import evidence
-from graphgrade.execution.kernel.folder import FolderImports, write_files
-from graphgrade.execution.kernel.guard import Guard
-from graphgrade.execution.kernel.libraries import Libraries, load
-from graphgrade.execution.kernel.messages import Cell, Reply, Setup
-from graphgrade.execution.kernel.outputs import Stream
-from graphgrade.execution.kernel.patches import INSTRUCTOR_CELL, OWN_BUILTINS, STUDENT_CELL
-from graphgrade.execution.kernel.shell import make_shell, outputs
+from graphgrade.execution.kernel import _evidence
+from graphgrade.execution.kernel._guard import Guard
+from graphgrade.execution.kernel._libraries import Libraries, load
+from graphgrade.execution.kernel._outputs import Stream
+from graphgrade.execution.kernel._patches import INSTRUCTOR_CELL, OWN_BUILTINS, STUDENT_CELL
+from graphgrade.execution.kernel._shell import make_shell, outputs
+from graphgrade.execution.kernel.folder import FolderImports
+from graphgrade.execution.kernel.messages import CellRequest, Reply, Setup
 from graphgrade.execution.kernel.warm_up import reseed
-from graphgrade.execution.names import names_in
+from graphgrade.files import write_files
 
 __builtins__ = OWN_BUILTINS
 
@@ -76,7 +78,7 @@ class Kernel:
     def _set_up(self, setup: Setup) -> None:
         self._limits = setup.limits
         self.watch(self.preload(sorted(_installed(setup))))
-        write_files(setup.files)
+        write_files(Path(), setup.files)
         FolderImports(setup.local_modules, setup.given_modules, self._libraries.watch).install()
         self._guard = Guard(self._shell, self._libraries, setup.expected)
         # Subprocesses and C code write to the descriptors, past sys.stdout.
@@ -93,7 +95,7 @@ class Kernel:
         if self._running:
             raise KeyboardInterrupt
 
-    def _run(self, cell: Cell) -> Reply:
+    def _run(self, cell: CellRequest) -> Reply:
         shell, reply = self._shell, Reply()
         shell.errors, shell.tried_to_install = [], False
         outputs.begin(cell.characters, cell.rich_characters)
@@ -114,7 +116,7 @@ class Kernel:
                 self._loop.run_until_complete(task)
 
         if reply.claim is None and shell.errors:
-            reply.reason = reply.reason or evidence.reason_for(shell.errors[0])
+            reply.reason = reply.reason or _evidence.reason_for(shell.errors[0])
             reply.needs_restart = self._still_exhausted(reply.reason)
         self._spill.seek(0)
         outputs.write("stdout", self._spill.read(cell.characters + 1).decode(errors="replace"))
@@ -132,7 +134,7 @@ class Kernel:
         self._module_count = len(sys.modules)
         return [name for name in new if not self._guard.in_folder(sys.modules.get(name))]
 
-    async def _run_answer(self, cell: Cell) -> None:
+    async def _run_answer(self, cell: CellRequest) -> None:
         shell = self._shell
         self._guard.saw_answer(names_in(cell.source))
         code = shell.transform_cell(cell.source)
@@ -140,7 +142,7 @@ class Kernel:
         shell.events.trigger("post_execute")
         shell.events.trigger("post_run_cell", result)
 
-    async def _run_instructors(self, cell: Cell, reply: Reply) -> None:
+    async def _run_instructors(self, cell: CellRequest, reply: Reply) -> None:
         """Compile and run the cell here, past everything in IPython that an answer can hook."""
         shell, source = self._shell, cell.source
         if shell.events.callbacks["pre_run_cell"]:  # %autoreload gets its turn, but not the test
@@ -155,7 +157,7 @@ class Kernel:
                 value = await self._evaluate(tree, filename)
                 if value is not None and DisplayHook.semicolon_at_end_of_expression(source):
                     value = None
-                claim = evidence.claimed_by(value)
+                claim = _evidence.claimed_by(value)
                 # ipywidgets.Output and %%capture show an error and then swallow it.
                 failures = [error for error in shell.errors if not _shown_by_answer(error)]
             shell.displayhook(value)
@@ -163,8 +165,8 @@ class Kernel:
             failures = [error]
             shell.showtraceback()
         if failures:
-            reply.reason = evidence.reason_for(failures[0])
-            reply.failed_line = evidence.failed_line(failures[0], filename)
+            reply.reason = _evidence.reason_for(failures[0])
+            reply.failed_line = _evidence.failed_line(failures[0], filename)
         elif self._guard.changed_during_cell:
             reply.reason = Reason.TAMPERED
         else:

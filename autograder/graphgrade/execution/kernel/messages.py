@@ -7,8 +7,8 @@ has run a submission.
 from dataclasses import dataclass, field
 from typing import Any
 
+from graphgrade.assignment.expectations import Expectations
 from graphgrade.execution.jobs import Limits, Reason
-from graphgrade.execution.names import Expectations
 
 # The most that the fork server reads as one request, in bytes.
 LARGEST_REQUEST = 65536
@@ -26,7 +26,7 @@ class Setup:
 
 
 @dataclass
-class Cell:
+class CellRequest:
     """A request to run one cell. A kernel learns of a test only when its turn comes."""
 
     source: str

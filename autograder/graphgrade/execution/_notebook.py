@@ -1,0 +1,181 @@
+"""Run one notebook cell by cell, starting again without any cell that takes its kernel down."""
+
+from __future__ import annotations
+
+import copy
+import json
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from graphgrade.assignment.cells import grade_id, is_answer, is_locked, is_test, points
+from graphgrade.assignment.expectations import expectations
+from graphgrade.assignment.source import names_in
+from graphgrade.execution import _notes, _sanitising, _scoring
+from graphgrade.execution._skipping import cells_to_run
+from graphgrade.execution.jobs import MB, Job, Outcome, Reason
+from graphgrade.execution.kernel.folder import merge_files, module_of
+from graphgrade.execution.kernel.messages import CellRequest, Reply, Setup
+from graphgrade.execution.kernel.process import KernelProcess, RunFailed
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+START_SECONDS = 300
+# On a replay, a cell that ran out of time gets long enough to make its definitions again.
+REPLAY_SECONDS = 2
+# Once the notebook's output limit is used up, each cell can still show this much.
+LAST_CHARACTERS = 2000
+TOO_SLOW = (Reason.CELL_TIME, Reason.DEADLINE)
+
+StartKernel = Callable[[Setup], KernelProcess]
+
+
+def run_notebook(job: Job, start_kernel: StartKernel) -> Outcome:
+    """Run and score a job."""
+    try:
+        return _outcome(job, _Run(job, start_kernel).replies())
+    except RunFailed as error:
+        return not_run(job, str(error))
+
+
+def not_run(job: Job, cause: str) -> Outcome:
+    """The outcome of a job that the grader failed to run."""
+    notebook = _outcome(job, {}).notebook
+    return Outcome(job.key, notebook, {}, error=f"The notebook could not be run: {cause}")
+
+
+def _setup(job: Job) -> Setup:
+    expected = expectations(job.solved)
+    given = {module for name in job.instructor_files if (module := module_of(name))}
+    relied_on = {name.partition(".")[0] for name in expected.libraries}
+    own = {module_of(name) for name in job.student_files} - relied_on
+    imported = {
+        module.partition(".")[0]
+        for cell in job.notebook.cells
+        if own and cell.cell_type == "code"
+        for module in names_in(cell.source).modules
+    }
+    files = merge_files(job.instructor_files, job.student_files)
+    return Setup(files, given, given | (imported & own), expected, job.limits)
+
+
+class _Run:
+    """One notebook's way through as many kernels as it takes."""
+
+    def __init__(self, job: Job, start_kernel: StartKernel) -> None:
+        self._limits = job.limits
+        self._deadline = job.deadline
+        self._start_kernel = start_kernel
+        self._setup = _setup(job)
+        self._given = {cell.source for cell in job.solved.cells if not is_answer(cell)}
+        self._cells = cells_to_run(job.notebook)
+        self._replies: dict[int, Reply] = {}
+        self._seconds_left = self._limits.notebook_seconds
+        self._output_left = int(self._limits.notebook_output_mb * MB)
+
+    def replies(self) -> dict[int, Reply]:
+        """What each cell did the first time it ran, by its index."""
+        while len(self._replies) < len(self._cells) and self._seconds_left > 0:
+            kernel = self._start_kernel(self._setup)
+            try:
+                if kernel.ask(self._setup, START_SECONDS, MB).reason:
+                    raise RunFailed("its kernel stopped before the first cell")
+                self._run_in(kernel)
+            finally:
+                kernel.close()
+        return self._replies
+
+    def _run_in(self, kernel: KernelProcess) -> None:
+        for index, cell in self._cells.items():
+            earlier = self._replies.get(index)
+            if earlier and earlier.needs_restart:
+                continue
+            overran = earlier is not None and earlier.reason in TOO_SLOW
+            allowed = self._limits.cell_seconds
+            reply = self._ask(kernel, cell, min(allowed, REPLAY_SECONDS) if overran else allowed)
+            if earlier is None:
+                self._replies[index] = reply
+                self._output_left -= len(json.dumps(reply.outputs))
+            elif reply.needs_restart:
+                earlier.needs_restart = True
+            if self._seconds_left <= 0:
+                self._out_of_time(reply)
+            if reply.needs_restart or self._seconds_left <= 0:
+                return
+
+    def _ask(self, kernel: KernelProcess, cell: NotebookNode, seconds: float) -> Reply:
+        share = self._share_of_time()
+        if share <= 0:
+            return Reply(reason=Reason.DEADLINE)
+        room = max(self._output_left, LAST_CHARACTERS)
+        instructors = is_locked(cell) or (not is_answer(cell) and cell.source in self._given)
+        characters = min(int(self._limits.cell_output_characters), room)
+        request = CellRequest(cell.source, instructors, characters, room)
+        kernel.seconds = 0
+        # JSON takes up to 12 bytes for a character.
+        most_bytes = 12 * (characters + room) + MB
+        reply = kernel.ask(request, min(seconds, self._seconds_left), most_bytes, share)
+        self._seconds_left -= kernel.seconds
+        return reply
+
+    def _share_of_time(self) -> float:
+        """What the next cell may take of the time before the deadline.
+
+        One slow answer holds up every cell that calls it. So a cell gets half of what is left,
+        after one slow cell a third, and so on: after n of them, 1/(n+1) of the time remains.
+        """
+        slow = sum(reply.reason in TOO_SLOW for reply in self._replies.values())
+        return (self._deadline - time.time()) / (slow + 2)
+
+    def _out_of_time(self, last: Reply) -> None:
+        """Name the notebook's limit on the first cell that it cost."""
+        if last.reason is Reason.CELL_TIME and any(last is r for r in self._replies.values()):
+            last.reason = Reason.NOTEBOOK_TIME
+        elif waiting := self._cells.keys() - self._replies.keys():
+            self._replies[min(waiting)] = Reply(reason=Reason.NOTEBOOK_TIME)
+
+
+def _outcome(job: Job, replies: dict[int, Reply]) -> Outcome:
+    from nbformat import from_dict
+
+    cut_short = any(reply.reason is Reason.DEADLINE for reply in replies.values())
+    outcome = Outcome(job.key, copy.deepcopy(job.notebook), {}, cut_short=cut_short)
+    noted: defaultdict[str, list[str]] = defaultdict(list)  # the cells that met each cause
+    count = 0
+    for index, cell in enumerate(outcome.notebook.cells):
+        if cell.cell_type != "code":
+            continue
+        name = f"{index + 1} ({test})" if (test := grade_id(cell)) else f"{index + 1}"
+        count += index in replies
+        cell.execution_count = count if index in replies else None
+        reply = replies.get(index, Reply())
+        outputs = _sanitising.outputs(reply.outputs, cell.execution_count)
+        if reply.reason in _notes.STOPPED:
+            noted[_notes.STOPPED[reply.reason]].append(name)
+            note = _notes.note(_notes.STOPPED[reply.reason], [name], job.limits)
+            outputs.append(_sanitising.error_output("Stopped", note, [note]))
+        cell.outputs = [from_dict(output) for output in outputs]
+        outcome.imported.extend(map(str, reply.imported))
+        if reply.output_cut:
+            noted[_notes.OUTPUT_CUT].append(name)
+        if reply.tried_to_install:
+            noted[_notes.INSTALL_SKIPPED].append(name)
+        if test and is_test(cell):
+            worth = float(points(cell) or 0)
+            evidence = replies.get(index, Reply(reason=Reason.NOTEBOOK_TIME))
+            outcome.tests[test] = _scoring.score(evidence, worth)
+            if _scoring.claims_too_much(reply, worth):
+                noted[_notes.TOO_MANY_POINTS].append(name)
+
+    for cause, cells in noted.items():
+        said = outcome.flags if cause == _notes.TOO_MANY_POINTS else outcome.notes
+        said.append(_notes.note(cause, cells, job.limits))
+    changed = sorted({str(name) for reply in replies.values() for name in reply.changed})
+    if changed:
+        listed = ", ".join(re.sub(r"[^\w.\[\]']", "", name)[:80] for name in changed[:10])
+        outcome.flags.append(f"The notebook replaces what the tests rely on: {listed}.")
+    _sanitising.sanitise_text(outcome.notebook, job.solved)
+    return outcome

@@ -1,0 +1,204 @@
+"""Give the instructor's cells the names they bound, whatever the answers did in between.
+
+The student's own bindings are put back afterwards, so an accident such as `np = 5` or
+`sum = 0` does to their other cells exactly what it did in Jupyter.
+"""
+
+import ast
+import builtins
+import os
+import sys
+from collections.abc import Iterator, MutableMapping
+from contextlib import ExitStack, contextmanager
+from inspect import ismodule
+from pathlib import Path
+from typing import Any
+
+from graphgrade.assignment.expectations import Expectations
+from graphgrade.assignment.source import Names, names_of, parse
+from graphgrade.execution.kernel._libraries import Libraries, load
+from graphgrade.execution.kernel._patches import (
+    MISSING,
+    OWN_BUILTINS,
+    Patch,
+    is_installed,
+    made_by_student,
+)
+from graphgrade.execution.kernel._shell import Shell
+
+__builtins__ = OWN_BUILTINS
+
+
+class Guard:
+    """Stands between the answers and the instructor's cells of one notebook."""
+
+    def __init__(self, shell: Shell, libraries: Libraries, expected: Expectations) -> None:
+        self._shell = shell
+        self._globals = shell.user_ns
+        self._libraries = libraries
+        self._folder = f"{Path.cwd()}{os.sep}"
+        self._for_answers = expected.for_answers
+        self._trusted = {n: v for n, v in self._globals.items() if callable(v) and n[0] != "_"}
+        self._builtins = {n for n in vars(builtins) if n[0] != "_" and expected.plain_builtins}
+        self._read_by_answers: set[str] = set()
+        self._set_by_answers: set[str] = set()
+        self._read_by_helpers: set[str] = set()
+        self._mentioned: set[str] = set()
+        self._hooks = [list(hooks) for hooks in _rewriting_hooks(shell)]
+        self._magics = [(table, dict(table)) for table in shell.magics_manager.magics.values()]
+        self.changed: set[str] = set()
+        self.changed_during_cell = False
+
+        for dotted in expected.libraries:
+            libraries.watch(_preloaded(dotted))
+        for name, dotted in expected.imports.items():
+            if name not in self._trusted and name not in vars(builtins):
+                self._trust(name, _preloaded(dotted))
+
+    def saw_answer(self, names: Names) -> None:
+        """Take note of a cell of the student's."""
+        self._read_by_answers |= names.read_later
+        self._set_by_answers |= names.patched
+
+    @contextmanager
+    def protecting(self, source: str) -> Iterator[ast.Module]:
+        """Give an instructor's cell, parsed, to run as if no answer had replaced anything."""
+        self.changed_during_cell = False
+        with ExitStack() as afterwards:
+            undone = self._restore_libraries(afterwards)
+            self._restore_shell(afterwards)
+            tree = parse(source)
+            names = names_of(tree)
+            self._mentioned |= names.read | names.attributes
+            self._read_by_helpers |= names.read_later
+            self.changed.update(str(patch) for patch in undone if self._matters(patch))
+            self._restore_names(tree, names, afterwards)
+            before = dict(self._globals)
+            try:
+                yield tree
+            finally:
+                self._learn(before, names)
+
+    def _restore_names(self, tree: ast.Module, names: Names, afterwards: ExitStack) -> None:
+        needed = (names.read | self._read_by_helpers) - self._for_answers
+        for name in needed & (self._trusted.keys() | self._builtins):
+            built_in = vars(builtins).get(name, MISSING)
+            right, found = self._trusted.get(name, built_in), self._globals.get(name, built_in)
+            if found is right or name in names.imports or name in names.defined:
+                continue
+            if made_by_student(found) and built_in is MISSING:
+                self.changed.add(name)
+            if name not in self._read_by_answers or found is MISSING:
+                _swap(self._globals, name, right, afterwards)
+                continue
+            # The student's functions need their binding, so this cell gets one under another name.
+            if name not in names.assigned:
+                self._globals[f"_given_{name}"] = right
+                for node in ast.walk(tree):
+                    if isinstance(node, ast.Name) and node.id == name:
+                        node.id = f"_given_{name}"
+            if name in self._read_by_helpers - names.read_later:
+                self.changed.add(name)
+
+    def _restore_libraries(self, afterwards: ExitStack) -> list[Patch]:
+        undone = []
+        for name, module in self._libraries.modules.items():
+            if sys.modules.get(name, module) is not module:
+                self.changed.add(f"sys.modules[{name!r}]")
+                _swap(sys.modules, name, module, afterwards)
+        for patch in self._libraries.patches():
+            if patch.key in self._for_answers or self._made_by_a_library(patch):
+                patch.accept()
+                continue
+            patch.undo()
+            afterwards.callback(patch.redo)
+            undone.append(patch)
+        return undone
+
+    def _matters(self, patch: Patch) -> bool:
+        """Silencing `warnings.warn` is nothing to report; replacing `math.isclose` is."""
+        return patch.key in self._mentioned or not patch.in_standard_library
+
+    def _made_by_a_library(self, patch: Patch) -> bool:
+        """PyG, for one, replaces functions of torch's when a student imports it."""
+        unasked = patch.key not in self._set_by_answers
+        return unasked and is_installed(patch.value) and not patch.in_standard_library
+
+    def _restore_shell(self, afterwards: ExitStack) -> None:
+        """Cell magics hand a test's body back to the shell, which an answer may have rigged."""
+        sys.settrace(None)
+        sys.setprofile(None)
+        for hooks, original in zip(_rewriting_hooks(self._shell), self._hooks, strict=True):
+            afterwards.callback(hooks.__setitem__, slice(None), list(hooks))
+            hooks[:] = original
+        for table, original_magics in self._magics:
+            for name, magic in original_magics.items():
+                if table.get(name) is not magic and made_by_student(table.get(name)):
+                    _swap(table, name, magic, afterwards)
+        afterwards.callback(
+            setattr, self._shell, "custom_exceptions", self._shell.custom_exceptions
+        )
+        self._shell.custom_exceptions = ()
+
+    def _learn(self, before: dict[str, Any], names: Names) -> None:
+        """Trust what the cell bound, and catch what an answer changed when the cell called it."""
+        relied_on = names.read - self._for_answers
+        for name, value in list(self._globals.items()):
+            if name in names.assigned and before.get(name, MISSING) is not value:
+                self._trusted.pop(name, None)
+                self._builtins.discard(name)
+            elif before.get(name, MISSING) is value:
+                if name in names.imports:
+                    self._trust(name, value)
+            elif name in names.imports or name in names.defined or names.star:
+                self._trust(name, value)
+            elif name in relied_on and (name in self._trusted or name in self._builtins):
+                self._caught(name, value)
+        for patch in self._libraries.patches():
+            meant = patch.key in names.patched or patch.key in self._for_answers
+            if meant or not self._matters(patch) or not self._caught(str(patch), patch.value):
+                patch.accept()
+
+    def _caught(self, name: str, value: Any) -> bool:
+        caught = made_by_student(value)
+        if caught:
+            self.changed.add(name)
+            self.changed_during_cell = True
+        return caught
+
+    def _trust(self, name: str, value: Any) -> None:
+        if callable(value) or ismodule(value):
+            self._trusted[name] = value
+            # Of the modules in the folder, the instructor's are watched as they load.
+            if name not in self._for_answers and not self.in_folder(value):
+                self._libraries.watch(value)
+
+    def in_folder(self, value: Any) -> bool:
+        """Whether this is a module in the working folder, or comes from one."""
+        module = value if ismodule(value) else sys.modules.get(getattr(value, "__module__", ""))
+        return str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._folder)
+
+
+def _preloaded(dotted: str) -> Any:
+    return load(dotted) if dotted.partition(".")[0] in sys.modules else MISSING
+
+
+def _rewriting_hooks(shell: Shell) -> list[list[Any]]:
+    manager = shell.input_transformer_manager
+    return [
+        manager.cleanup_transforms,
+        manager.line_transforms,
+        shell.input_transformers_post,
+        shell.ast_transformers,
+    ]
+
+
+def _swap(table: MutableMapping[str, Any], key: str, value: Any, afterwards: ExitStack) -> None:
+    """Set `table[key]` for one cell. If the cell sets it too, the cell's value stays."""
+    previous = table.get(key, MISSING)
+    table[key] = value
+
+    @afterwards.callback
+    def put_back() -> None:
+        if table.get(key) is value and previous is not MISSING:
+            table[key] = previous
