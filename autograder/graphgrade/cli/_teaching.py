@@ -57,6 +57,7 @@ def collect(
     kept = (f"{who}: {course.relative(folder)}" for who, folder in done.replaced.items())
     _list("Earlier attempts, kept", kept)
     _list("Left alone, as a later attempt is already collected", done.older)
+    _list("Left alone, as they are named for another assignment", done.for_other_work)
     _list("Passed over for a later upload", done.superseded)
     results = load_results(course, assignment)
     teams = defaultdict(list)
@@ -174,13 +175,13 @@ def export(
     signature = None if worksheet else table_bytes([rows[0][:8]]).rstrip()
     summary = f": {len(marks.exported)} marks, out of {marks.out_of:g}"
     _write(course, {output: table_bytes(rows)}, signature, summary)
-    unmarked = results.having(Status.UNMARKED)
+    unmarked, missing = results.having(Status.UNMARKED), results.having(Status.MISSING)
     held = results.having(Status.ATTENTION, Status.NOT_GRADED)
     fate = "counted as 0" if unfinished else "held back (--unfinished counts it as 0)"
     _list(f"Manual marking unfinished, {fate}", _why(unmarked))
     _list("Held back", _why(held))
     _list(f"Left out, as {format.title()} would not know them", (s.name for s in marks.unknown))
-    _list("Not handed in, so no mark", (s.name for s in results.having(Status.MISSING)))
+    _list("Not handed in, so no mark", (": ".join([s.name, *s.reasons]) for s in missing))
     if held or marks.unknown or unmarked and not unfinished:
         raise typer.Exit(NEEDS_ATTENTION)
 

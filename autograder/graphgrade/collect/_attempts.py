@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from graphgrade.collect._layouts import Handout, Upload, without_copy_number
+from graphgrade.collect._layouts import Names, Upload, before_resubmission
 from graphgrade.collect.archives import SUBMISSION_LIMIT, Item, Refused, open_zip
 from graphgrade.files import is_notebook
 
@@ -26,46 +26,68 @@ class Attempt:
     """The uploads that a later one replaced, in whole or in part."""
 
 
-def assemble(uploads: Sequence[Upload], handout: Handout) -> Attempt:
+def assemble(uploads: Sequence[Upload], handout: Names) -> Attempt:
     """Lay the uploads side by side. One gives way to another only if that is surely later."""
     SUBMISSION_LIMIT.enforce(str(uploads[0].item.path), [upload.item for upload in uploads])
     root = _shared_folder([upload.path for upload in uploads])
     unpacker, attempt = _Unpacker(handout), Attempt()
     origins: dict[PurePosixPath, Upload] = {}
-    versions: dict[PurePosixPath, tuple[Upload, Files]] = {}
-    for upload in sorted(uploads, key=lambda upload: (upload.number, upload.date), reverse=True):
+    latest: dict[PurePosixPath, Upload] = {}
+    for upload in sorted(uploads, key=lambda upload: (upload.copy, upload.date), reverse=True):
         path = upload.path.relative_to(root)
-        # A zip that is sent again replaces the first one whole, whatever its notebooks are called.
-        version = without_copy_number(path, upload) if unpacker.opens(path) else path
-        later, its_files = versions.get(version, (None, {}))
-        if later and later.is_after(upload) and its_files.keys() != {later.path.relative_to(root)}:
+        # Work that is sent again replaces the first upload whole, whatever is inside either.
+        later = latest.setdefault(upload.version_of, upload)
+        if later.is_after(upload) and _Unpacker(handout).is_work(upload.item, path):
             attempt.superseded.append(str(upload.item.path))
             continue
         files = unpacker.unpack(upload.item, path)
-        versions.setdefault(version, (upload, files))
         for name, content in files.items():
             first = origins.setdefault(name, upload)
             if attempt.files.setdefault(name, content) == content:
                 continue
-            attempt.superseded.append(str(upload.item.path))
-            if not first.is_after(upload):
+            if upload.is_after(first):
+                attempt.files[name], origins[name] = content, upload
+                attempt.superseded.append(str(first.item.path))
+            elif first.is_after(upload):
+                attempt.superseded.append(str(upload.item.path))
+            else:
                 raise Refused(
                     f"{first.item.path} and {upload.item.path} hold different versions of {name}, "
                     "and it is not clear which is later. Collect the right one with --student."
                 )
     attempt.superseded = sorted(set(attempt.superseded))
+    if uploads[0].source == "canvas":
+        _restore_names(attempt.files, [upload.path for upload in uploads if upload.copy])
     return attempt
+
+
+def _restore_names(files: Files, renamed: list[PurePosixPath]) -> None:
+    """Canvas calls `results.csv` `results-1.csv` when it is sent again. The code tells which."""
+    code = b"".join(
+        data for path, data in files.items() if is_notebook(path) or path.suffix == ".py"
+    )
+    for path in renamed:
+        original = before_resubmission(path)
+        is_meant = original.name.encode() in code and path.name.encode() not in code
+        if is_meant and path in files and original not in files:
+            files[original] = files.pop(path)
 
 
 class _Unpacker:
     """Opens zips of work, at any depth, within one limit for all that it reads."""
 
-    def __init__(self, handout: Handout) -> None:
+    def __init__(self, handout: Names) -> None:
         self.handout = handout
         self.read: list[Item] = []
 
     def opens(self, path: PurePosixPath) -> bool:
         return path.suffix.lower() == ".zip" and path.name not in self.handout.files
+
+    def is_work(self, item: Item, path: PurePosixPath) -> bool:
+        """Whether it is a zip of work, or a broken one. Two zips of data may both be needed."""
+        with suppress(Refused):
+            return self.opens(path) and path not in self.unpack(item, path)
+        return True
 
     def unpack(self, item: Item, path: PurePosixPath) -> Files:
         """Any other file, a zip of data included, is left as it is."""

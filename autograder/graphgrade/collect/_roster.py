@@ -25,6 +25,7 @@ DETAILS = {
     "modified": ("Last modified (submission)",),
     "maximum": ("Maximum Grade",),
 }
+NO_GROUP = {"", "na", "none", "nogroup", "alone", "solo", "individual", "tba", "tbd"}
 SECONDS = {"year": 31_536_000, "day": 86_400, "hour": 3_600, "min": 60, "sec": 1}
 
 
@@ -53,8 +54,9 @@ def read_roster(path: Path) -> Roster:
         if squash(person.name) == "pointspossible":
             points = _points_possible(table, cells)
         elif squash(person.label) and squash(person.name) != "studenttest":
-            status = _status(cell) if participant else None
-            rows.setdefault(Row(person, cell["group"].strip("-"), status), line)
+            status = MoodleStatus(cell["status"], _seconds_late(cell["status"]), cell["modified"])
+            group = "" if squash(cell["group"]) in NO_GROUP else cell["group"]
+            rows.setdefault(Row(person, group, status if participant else None), line)
             if maximum := number_in(cell["maximum"]):
                 points["Grade"] = maximum
     _refuse_shared_ids(path, rows)
@@ -82,11 +84,6 @@ def _with_one_spelling(rows: list[Row]) -> list[Row]:
         replace(row, group=first.setdefault(" ".join(row.group.casefold().split()), row.group))
         for row in rows
     ]
-
-
-def _status(cell: Mapping[str, str]) -> MoodleStatus:
-    modified = cell["modified"] or cell["status"].replace(" - Graded", "")
-    return MoodleStatus(cell["status"], _seconds_late(cell["status"]), modified)
 
 
 def _seconds_late(status: str) -> int:

@@ -65,7 +65,7 @@ def open_download(path: Path) -> Iterator[list[Item]]:
     if path.is_dir():
         files = (file for file in sorted(path.rglob("*")) if file.is_symlink() or file.is_file())
         yield _without_clutter([_file(file, file.relative_to(path)) for file in files])
-    elif path.suffix.lower() == ".ipynb":
+    elif path.suffix.lower() != ".zip" and not zipfile.is_zipfile(path):
         yield [loose_file(path)]
     else:
         with open_zip(path, path.name, DOWNLOAD_LIMIT) as items:

@@ -26,7 +26,16 @@ def accept(course: Course, name: str, students: list[str]) -> dict[str, list[str
         held = {result.submission: result for result in chosen.values() if result.is_held}
         for student, result in held.items():
             hand_in = results.collection.hand_ins.setdefault(student, HandIn(result.person))
-            hand_in.accepted += result.reasons
+            doubted = [
+                each
+                for each in results.collection.hand_ins.values()  # A teammate's doubts hold it too.
+                if set(each.doubts.values()) & set(result.reasons)
+                and (each is hand_in or result.group)
+            ]
+            doubts = {doubt for each in doubted for doubt in each.doubts.values()}
+            hand_in.accepted += [reason for reason in result.reasons if reason not in doubts]
+            for each in doubted:
+                each.settle_doubts()
             if result.record:
                 submission = gradebook.find_submission(name, student)
                 accept_problems(submission, result.record)

@@ -33,6 +33,15 @@ class MoodleStatus:
     modified: str = ""
     """When it last changed, as Moodle wrote it. It is only ever compared with another."""
 
+    @property
+    def is_submitted(self) -> bool:
+        return self.text.casefold().startswith("submitted")
+
+    @property
+    def version(self) -> str:
+        """The best sign that the worksheet has of a new attempt."""
+        return self.modified or self.text.replace(" - Graded", "")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -91,21 +100,29 @@ class HandIn:
     attempts: list[str] = field(default_factory=list)
     """A digest of each attempt that a download has held. The latest is last."""
     number: int = 0
+    copy: int = 0
     date: float = 0
-    """Canvas's number for the latest upload, and its file date."""
+    """Of the latest upload: Canvas's number for it, the number in its name, and its file date."""
     late_in_canvas: bool = False
     status: MoodleStatus | None = None
     """From the last worksheet that listed them."""
-    modified: str | None = None
-    modified_before: str | None = None
-    """`status.modified` as it came with this attempt, and as it was before this attempt."""
+    modified: str = ""
+    """`status.modified` as it came with this attempt."""
+    version_before: str | None = None
+    """`status.version` as it was before this attempt."""
     replaced_work: bool = False
     refused: str = ""
     """Why their latest attempt is not in `submitted/`."""
-    doubts: list[str] = field(default_factory=list)
-    """Files that may be later work of theirs, and were not collected."""
+    doubts: dict[str, str] = field(default_factory=dict)
+    """By a digest of their contents, files that may be later work and were not collected."""
+    settled: list[str] = field(default_factory=list)
+    """Such digests of the files that the instructor has ruled on."""
     accepted: list[str] = field(default_factory=list)
     """The holds on this attempt that the instructor has let stand."""
+
+    def settle_doubts(self) -> None:
+        self.settled += self.doubts
+        self.doubts = {}
 
 
 @dataclass
@@ -126,10 +143,17 @@ class Collection:
 
     def note_statuses(self) -> None:
         """A hand-in keeps its status even when a later roster leaves it out."""
-        teams = self.roster.teams_of([hand_in.person for hand_in in self.hand_ins.values()])
+        people = [hand_in.person for hand_in in self.hand_ins.values()]
+        own, teams = self.roster.rows_of(people), self.roster.teams_of(people)
         for hand_in in self.hand_ins.values():
-            if statuses := [row.status for row in teams[hand_in.person] if row.status]:
-                hand_in.status = statuses[0]
+            rows = [own[hand_in.person]] if hand_in.person in own else teams[hand_in.person]
+            hand_in.status = next((row.status for row in rows if row.status), hand_in.status)
+
+    def filed_under(self, present: list[str]) -> dict[str, str]:
+        """For each member of a team that has a folder among `present`, the id of that folder."""
+        people = [self.hand_ins[student].person for student in present if student in self.hand_ins]
+        teams = self.roster.teams_of(people)
+        return {row.person.new_id: p.id for p in people for row in teams[p] if row.group}
 
     def people(self, gradebook: Gradebook) -> dict[str, Person]:
         """Everyone the course knows, by student id, with this assignment's LMS ids."""

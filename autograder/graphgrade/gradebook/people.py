@@ -42,11 +42,11 @@ def folder_name(text: str) -> str:
 def match(senders: Sequence[Person], roster: Sequence[Person]) -> dict[Person, Person]:
     """Pair senders with roster rows: by LMS id, then by id, then by name, and never by a guess."""
     pairs: dict[Person, Person] = {}
-    for keys in (_lms_ids, _logins, _spellings):
+    for keys in (_lms_ids, _logins, spellings):
         taken = set(pairs.values())
         index = defaultdict(set)
         for row in roster:
-            if row not in taken and (row.name or keys is not _spellings):
+            if row not in taken and (row.name or keys is not spellings):
                 for key in keys(row):
                     index[key].add(row)
         candidates = {
@@ -76,7 +76,7 @@ def _logins(person: Person) -> set[str]:
     return {folder_name(login).casefold() for login in logins if login}
 
 
-def _spellings(person: Person) -> set[str]:
+def spellings(person: Person) -> set[str]:
     """Canvas runs a name together, family name first; people drop accents in file names."""
     words = re.split(r"[\s,_]+", unicodedata.normalize("NFKD", person.name or person.id))
     return {squash("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
@@ -84,4 +84,8 @@ def _spellings(person: Person) -> set[str]:
 
 def _may_be(sender: Person, row: Person) -> bool:
     ids = ((sender.canvas_id, row.canvas_id), (sender.moodle_id, row.moodle_id))
-    return not any(ours and theirs and ours != theirs for ours, theirs in ids)
+    if any(ours and theirs and ours != theirs for ours, theirs in ids):
+        return False
+    # Two addresses may share the part before the @, and one student may change theirs.
+    has_same_id = any(ours and ours == theirs for ours, theirs in (*ids, (sender.id, row.id)))
+    return has_same_id or len({sender.email.casefold(), row.email.casefold()} - {""}) < 2

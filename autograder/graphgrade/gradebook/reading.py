@@ -10,7 +10,7 @@ from graphgrade.course import Course
 from graphgrade.files import RECEIPT
 from graphgrade.gradebook import _migrations, holds
 from graphgrade.gradebook._lateness import LatePolicy, seconds_late
-from graphgrade.gradebook.collection import HandIn, Row, load_collection
+from graphgrade.gradebook.collection import HandIn, load_collection
 from graphgrade.gradebook.database import open_gradebook
 from graphgrade.gradebook.marks import Key, Marks, has_due_date, load_marks
 from graphgrade.gradebook.people import Person, absent, match
@@ -49,7 +49,13 @@ class _Reader:
         students = self.with_teams(submissions)
         roster = [row.person for row in self.collection.roster.rows]
         missing = absent(roster or list(self.people.values()), [s.person for s in students])
-        students += [StudentResult(person, Status.MISSING) for person in missing]
+        submitted = {
+            r.person for r in self.collection.roster.rows if r.status and r.status.is_submitted
+        }
+        uncollected = ["Moodle has a submission: collect a fresh download"]
+        students += [
+            StudentResult(p, Status.MISSING, uncollected * (p in submitted)) for p in missing
+        ]
         teams = self.collection.roster.teams_of([s.person for s in submissions.values()])
         strangers = [name for name, s in submissions.items() if roster and not teams[s.person]]
         return ClassResults(self.assignment, submissions, students, self.collection, strangers)
@@ -149,39 +155,48 @@ class _Reader:
         known = match(members, list(self.people.values())) if not roster.is_moodle_teams else {}
         for uploads in by_group.values():
             rows = teams[uploads[0].person]
-            uploads = self.settle(uploads, submissions)
-            theirs = {own[s.person]: s for s in uploads if s.person in own}
+            theirs = {own[s.person]: s.person for s in uploads if s.person in own}
+            work = self.one_upload(uploads, submissions)
             for row in rows:
-                sender = theirs.get(row)
-                same = sender.person if sender else known.get(row.person, Person())
+                same = theirs.get(row) or known.get(row.person, Person())
                 person = replace(row.person, id=same.id or row.person.new_id).completed_by(same)
-                students.append(self.for_member(sender or uploads[0], person, row))
+                students.append(member := replace(work, person=person))
+                if row.status and row.status.is_submitted:  # One member can have an extension.
+                    self.enter_lateness(member, HandIn(person, status=row.status))
         return students
 
-    def settle(
+    def one_upload(
         self, uploads: list[StudentResult], submissions: dict[str, StudentResult]
-    ) -> list[StudentResult]:
-        """One team's uploads, held if they differ. Removing a folder withdraws that upload."""
+    ) -> StudentResult:
+        """The upload that counts for a team, held if another differs or may be later.
+
+        Removing a folder withdraws that upload.
+        """
         kept = [s for s in uploads if s.submission in self.present or s.blocked] or uploads
-        for result in uploads:
-            if result not in kept:
-                del submissions[result.submission]
-        if len({s.record and s.record.files_digest for s in kept}) > 1:
+        chosen = max(kept, key=lambda s: (len(s.marks), not s.late))
+        for other in (s for s in uploads if s is not chosen):
+            if other not in kept:
+                del submissions[other.submission]
+                chosen.hold(list(self.hand_in(other.submission).doubts.values()))
+            elif other.is_waiting or other.blocked:
+                chosen.hold([f"{other.submission}: {why}" for why in other.reasons], blocked=True)
+        if any(_differ(chosen, other) for other in kept):
             reason = (
-                f"the roster's group {kept[0].group} handed in different work as "
+                f"the roster's group {chosen.group} has different work or marks under "
                 f"{', '.join(s.submission for s in kept)}: keep only one in submitted/, or, if "
                 "this is not group work, collect with a roster that has no Group column"
             )
             for result in kept:
                 result.hold([reason], blocked=True)
-        return kept
+        return chosen
 
-    def for_member(self, team: StudentResult, person: Person, row: Row) -> StudentResult:
-        member = replace(team, person=person)
-        hand_in = self.hand_in(team.submission)
-        # In Moodle, one member can have an extension.
-        self.enter_lateness(member, replace(hand_in, status=row.status or hand_in.status))
-        return member
+
+def _differ(one: StudentResult, other: StudentResult) -> bool:
+    if not one.record or not other.record:
+        return False
+    same_marks = all(one.marks.get(key, mark) == mark for key, mark in other.marks.items())
+    same_problems = one.record.problems == other.record.problems
+    return not (same_marks and same_problems and one.record.answers == other.record.answers)
 
 
 def _by_notebook(marks: dict[Key, float]) -> dict[str, float]:

@@ -2,9 +2,9 @@
 
 import io
 import re
+import tarfile
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -16,6 +16,8 @@ from graphgrade.assignment.text import declared_names, tidy
 from graphgrade.repair._restoring import Repaired, repair
 
 ARCHIVE = re.compile(r"\.(zip|7z|rar|tar|tgz|tar\.\w+)$", re.IGNORECASE)
+WORK = re.compile(r"\.ipynb|\.py$", re.IGNORECASE)
+MAX_LISTED_BYTES = 200_000_000
 
 
 @dataclass
@@ -96,7 +98,19 @@ def _statements(code: str) -> set[str]:
 
 
 def _may_hold_work(archive: bytes) -> bool:
-    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError):
-        names = zipfile.ZipFile(io.BytesIO(archive)).namelist()
-        return any(".ipynb" in name.lower() or ARCHIVE.search(name) for name in names)
-    return True
+    """An archive that cannot be listed may hold anything."""
+    try:
+        return any(WORK.search(name) or ARCHIVE.search(name) for name in _names_in(archive))
+    except Exception:  # Each format and each compression has errors of its own.
+        return True
+
+
+def _names_in(archive: bytes) -> Iterator[str]:
+    if zipfile.is_zipfile(file := io.BytesIO(archive)):
+        yield from zipfile.ZipFile(file).namelist()
+        return
+    with tarfile.open(fileobj=io.BytesIO(archive)) as members:
+        for member in members:
+            if member.offset + member.size > MAX_LISTED_BYTES:  # Listing has to unpack it.
+                raise ValueError("too large to list")
+            yield member.name

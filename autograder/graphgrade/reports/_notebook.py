@@ -52,7 +52,7 @@ def visible_cells(
         outputs = cell.get("outputs", [])
         if name in slots:
             slot, released = slots[name]
-            after_hidden_test |= slot.is_test and slot.cell.source != released.source
+            after_hidden_test |= slot.is_locked and slot.cell.source != released.source
             cell = cell if slot.is_answer else released
             kind = "answer" if slot.is_answer else "test" if slot.is_test else kind
         if cell.cell_type != "code":

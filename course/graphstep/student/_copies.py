@@ -83,7 +83,7 @@ class Copies:
                 original = self._originals.get((name, version))
                 if path == self.course.root / name:
                     return Copy(path, data, name, original)
-            case _ if b"### BEGIN HIDDEN TESTS" in data:  # A master, which is never handed out.
+            case _ if b"### BEGIN HIDDEN TESTS" in data:  # The source, which is never handed out.
                 return None
             case _:
                 name, original = self._closest(path, notebook)

@@ -14,6 +14,7 @@ from tests.graphgrade.week import (
     exported,
     graded,
     lms_download,
+    mail,
     set_due_date,
     worksheet,
     worth,
@@ -43,7 +44,7 @@ def lms_marks(course, lms, *options, status=0):
     h.graphgrade(course, "export", "ps1", "--format", lms, *options, status=status)
     rows = csv_rows(course.root / f"reports/ps1-{lms}.csv")
     who, mark = ("ID", "ps1") if lms == "canvas" else ("Identifier", "Grade")
-    return {row[who][-3:].strip(): float(row[mark]) for row in rows if row[who]}
+    return {row[who].split()[-1]: float(row[mark]) for row in rows if row[who]}
 
 
 @pytest.mark.parametrize("worksheet_comes", ["with the download", "at export"])
@@ -103,3 +104,43 @@ def test_canvas_teams(course):
     assert graded(course) == {"s1": HELD, "s2": HELD, "s4": 2}
     shutil.rmtree(course.submitted("ps1", "s2"))
     assert exported(course) == {"s1": 3, "s2": 3, "s4": 2}
+
+
+def test_a_deleted_upload_stays_deleted_and_a_teammates_doubt_holds_the_team(course):
+    (course.root / "roster.csv").write_text("id,group\ns1,A\ns2,A\ns3,N/A\ns4,N/A\n")
+    folder = mail(course, {f"s{n}.ipynb": worth(course, p) for n, p in [(1, 2), (2, 5), (3, 3)]})
+    collect(course, folder, "--roster", "roster.csv")
+    shutil.rmtree(course.submitted("ps1", "s1"))
+    collect(course, folder)
+    assert graded(course) == {"s1": 5, "s2": 5, "s3": 3}
+
+    collect(course, mail(course, {"s1_latest.ipynb": worth(course, 0)}, day=1))
+    assert graded(course) == {"s1": HELD, "s2": HELD, "s3": 3}
+    h.graphgrade(course, "accept", "ps1", "s1")
+    assert exported(course) == {"s1": 5, "s2": 5, "s3": 3}
+
+    collect(course, folder / "s1_latest.ipynb", "--student", "s1")
+    assert graded(course) == {"s1": 0, "s2": 0, "s3": 3}
+
+
+def test_the_same_work_from_two_members_is_marked_once(course):
+    (course.root / "roster.csv").write_text("id,group\ns1,A\ns2,A\ns3,A\n")
+    work = h.answered(course, **h.RIGHT)
+    collect(course, mail(course, {"s1.ipynb": work, "s2.ipynb": work}), "--roster", "roster.csv")
+    graded(course)
+    h.mark_by_hand(course, "s2", "why", 4)
+    assert exported(course) == {"s1": 9, "s2": 9, "s3": 9}
+    h.mark_by_hand(course, "s1", "why", 1)
+    assert set(exported(course).values()) == {HELD}
+
+
+def test_a_worksheet_at_export_keeps_the_teams(course):
+    files = {"One_1_assignsubmission_file/hw1.ipynb": worth(course, 5)}
+    rows = [(2, "Two", "No submission", "-"), (1, "One", SUBMITTED, "Monday")]
+    by_hand = worksheet(course, *((*row, "A") for row in rows), groups=True)
+    collect(course, lms_download(course, files), "--roster", by_hand)
+    graded(course)
+    other_week = worksheet(course, (7, "One", SUBMITTED, "Friday", "A"), groups=True)
+    h.graphgrade(course, "export", "ps1", "--format=moodle", "--worksheet", other_week, status=1)
+    assert exported(course) == {"One-1": 5, "Two-2": 5}
+    assert lms_marks(course, "moodle", "--worksheet", worksheet(course, *rows)) == {"1": 5, "2": 5}

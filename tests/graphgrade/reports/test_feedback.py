@@ -105,3 +105,16 @@ def test_nbgraders_own_command_writes_the_same_page(course):
     helpers.run(course.root, "nbgrader", "generate_feedback", "ps1", "--student=spy", "--force")
     assert page(course, "spy", "hw1") == ours
     graphgrade(course, "feedback", "ps1", status=3)
+
+
+def test_the_output_of_a_hidden_part_of_a_read_only_cell_is_not_shown(tmp_path):
+    source = helpers.tiny_notebook()
+    hidden = "\n### BEGIN HIDDEN TESTS\nprint('CASE', 7919)\n### END HIDDEN TESTS"
+    helpers.cell_named(source, "setup").source += hidden
+    config = "c.ClearHiddenTests.enforce_metadata = False"
+    course = helpers.released_course(tmp_path, hw1=source, config=config)
+    submit(course, "s01", answered(course))
+    graphgrade(course, "grade", "ps1")
+    graphgrade(course, "feedback", "ps1")
+    assert "CASE 7919" in (course.autograded("ps1", "s01") / "hw1.ipynb").read_text()
+    assert "7919" not in page(course, "s01").text
