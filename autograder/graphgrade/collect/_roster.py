@@ -43,6 +43,8 @@ def read_roster(path: Path) -> Roster:
     points: dict[str, float] = {}
     for line, cells in table.rows.items():
         cell = {part: "" if column is None else cells[column] for part, column in columns.items()}
+        # A data frame with a gap in a column saves its whole numbers as 101.0.
+        cell |= {part: re.sub(r"^(\d+)\.0$", r"\1", cell[part]) for part in ("id", "canvas_id")}
         participant = re.search(r"\d+$", cell["moodle_id"])
         person = Person(
             id=cell["id"],
@@ -53,7 +55,7 @@ def read_roster(path: Path) -> Roster:
         )
         if squash(person.name) == "pointspossible":
             points = _points_possible(table, cells)
-        elif squash(person.label) and squash(person.name) != "studenttest":
+        elif squash(person.label) and squash(person.label) not in ("studenttest", "total"):
             status = MoodleStatus(cell["status"], _seconds_late(cell["status"]), cell["modified"])
             group = "" if squash(cell["group"]) in NO_GROUP else cell["group"]
             rows.setdefault(Row(person, group, status if participant else None), line)

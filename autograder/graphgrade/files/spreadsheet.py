@@ -39,8 +39,9 @@ def squash(text: str) -> str:
 
 
 def number_in(cell: str) -> float | None:
-    """A cell's number, written with a point or a comma."""
-    return float(cell.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", cell) else None
+    """A cell's number. Its last point or comma is the decimal mark, and others group digits."""
+    found = re.fullmatch(r"(\d[\d.,' ]*?)(?:[.,](\d+))?", cell)
+    return float(re.sub(r"\D", "", found[1]) + f".{found[2] or 0}") if found else None
 
 
 def read_table(path: Path, titles: Sequence[str]) -> Table:

@@ -85,3 +85,10 @@ def test_canvas_names_match_the_roster_but_namesakes_are_not_guessed():
 def test_any_text_gives_an_id_that_is_one_plain_folder(text):
     name = folder_name(text)
     assert name[0].isalnum() and not set(name) & set("/\\*?[]+ \0") and len(name.encode()) < 255
+
+
+@pytest.mark.parametrize("points", ["1000", "1,000.00", "1.000,00", "1 000,00"])
+def test_a_canvas_gradebook_as_a_spreadsheet_saves_it(tmp_path, points):
+    text = f"Student;ID;SIS Login ID;PS1\nPoints Possible;;;{points}\nOne;101.0;s1;\nTotal;;;5\n"
+    assert roster(tmp_path, text) == [Person("s1", "One", canvas_id="101")]
+    assert read(tmp_path, text).points == {"PS1": 1000}
