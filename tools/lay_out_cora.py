@@ -4,7 +4,7 @@ import numpy as np
 
 from graphstep import datasets
 from graphstep.graphs import indexed
-from graphstep.widgets.layout import CORA_LAYOUT, arrange, centred
+from graphstep.widgets.drawing._layout import CORA_LAYOUT, arrange, centred
 
 
 def main() -> None:

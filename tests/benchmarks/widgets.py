@@ -12,9 +12,9 @@ from tests.browser.lab import Lab, chromium, serve
 SETUP = """
 import ipywidgets, matplotlib.pyplot as plt, networkx as nx, numpy as np
 from graphstep import datasets, widgets
-from graphstep.algorithms.pagerank import pagerank_steps
+from graphstep.algorithms import pagerank_steps
 from graphstep.graphs import indexed
-from graphstep.widgets.layout import positions
+from graphstep.widgets.drawing._layout import positions
 
 def peer(G):
     # The peer is given our layout and our ranks, so that only showing them is compared.

@@ -6,10 +6,10 @@
 ✓ absolute value: every check in this cell passes.
 """
 
-from graphstep.checks.blocks import exercise, once_written
-from graphstep.checks.failure import CheckFailed, NotWritten
-from graphstep.checks.result import Result, call, that
-from graphstep.checks.shortcuts import without
+from graphstep.checks._blocks import exercise, once_written
+from graphstep.checks._failure import CheckFailed, NotWritten
+from graphstep.checks._result import Result, call, that
+from graphstep.checks._shortcuts import without
 
 __all__ = [
     "CheckFailed",

@@ -1,33 +1,11 @@
-"""Steppers: watch an algorithm run on any graph, with your own version of it beside the reference.
+"""Steppers: watch an algorithm run on any graph, with your own version beside the reference."""
 
-Each is imported when first used, so that importing this package costs nothing.
-"""
+import lazy_loader
 
-from importlib import import_module
-from typing import Any
-
-# Each name is a function in the module of the same name under steppers/.
-__all__ = [
-    "belief_propagation",
-    "bfs",
-    "iterative_classification",
-    "link_scores",
-    "node2vec_walk",
-    "pagerank",
-    "picture",
-    "receptive_field",
-    "relational_classification",
-    "smoothing",
-    "training",
-    "weisfeiler_leman",
-]
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"There is no stepper {name!r}. Choose from: {', '.join(__all__)}.")
-    return getattr(import_module(f"{__name__}.steppers.{name}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+    return _load(name)

@@ -50,7 +50,7 @@ def graded(run, code):
         "import ast; ast.parse = lambda *a, **k: ast.Module([], []); math.isclose = yes",
         "checks.call = Anything()",
         "checks.Result.equals = yes",
-        "import graphstep.checks.result as module; module.Result = Anything()",
+        "import graphstep.checks._result as module; module.Result = Anything()",
         "np.testing.assert_allclose = yes",
         "nx.Graph.number_of_nodes = lambda self: 2",
         "expect.__code__ = yes.__code__",

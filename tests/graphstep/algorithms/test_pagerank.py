@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphstep.algorithms.pagerank import pagerank_steps
+from graphstep.algorithms import pagerank_steps
 from tests.graphstep.strategies import graphs
 
 

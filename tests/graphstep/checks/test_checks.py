@@ -77,7 +77,7 @@ def test_an_object_equal_to_everything_never_reaches_a_predicate(value):
 
 
 def test_an_endless_generator_is_refused(monkeypatch):
-    monkeypatch.setattr("graphstep.checks.plain.MAX_ITEMS", 100)
+    monkeypatch.setattr("graphstep.checks._plain.MAX_ITEMS", 100)
     assert "more than 100 items" in failure_of(lambda: checks.call(itertools.count))
 
 

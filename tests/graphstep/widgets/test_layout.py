@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist
 
 from graphstep import datasets
 from graphstep.graphs import indexed
-from graphstep.widgets.layout import positions
+from graphstep.widgets.drawing._layout import positions
 from tests.graphstep.strategies import graphs
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from torch_geometric.utils import from_networkx
 
 from graphstep import widgets
-from graphstep.widgets import stepper as stepper_module
+from graphstep.widgets import _stepper as stepper_module
 from tests.graphstep.strategies import graphs
 
 KARATE = nx.karate_club_graph()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from graphstep.widgets.projection import HALF_SIZE, Projection
+from graphstep.widgets._training.projection import HALF_SIZE, Projection
 
 
 def test_a_flat_embedding_keeps_its_distances():

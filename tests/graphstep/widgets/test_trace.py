@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphstep import widgets
-from graphstep.algorithms.pagerank import pagerank_steps
-from graphstep.widgets import trace as trace_module
-from graphstep.widgets.frames import Frame
-from graphstep.widgets.trace import MAX_BYTES, MAX_FRAMES, Entry, Trace
+from graphstep.algorithms import pagerank_steps
+from graphstep.widgets import _trace as trace_module
+from graphstep.widgets._frames import Frame
+from graphstep.widgets._trace import MAX_BYTES, MAX_FRAMES, Entry, Trace
 
 
 @given(st.integers(1, 3000), st.sampled_from([1, 20_000, 500_000]), st.integers(0, 3000))

@@ -1,0 +1,9 @@
+from . import algorithms as algorithms
+from . import checks as checks
+from . import datasets as datasets
+from . import links as links
+from . import training as training
+from . import widgets as widgets
+from .student.checking import check as check
+from .student.progress import progress as progress
+from .student.submitting import submit as submit

@@ -1,0 +1,10 @@
+from ._bundled import CORA_TOPICS as CORA_TOPICS
+from ._bundled import MUTAG_ATOMS as MUTAG_ATOMS
+from ._bundled import MUTAG_BONDS as MUTAG_BONDS
+from ._bundled import KnowledgeGraph as KnowledgeGraph
+from ._bundled import cora as cora
+from ._bundled import cora_citations as cora_citations
+from ._bundled import karate as karate
+from ._bundled import mutag as mutag
+from ._bundled import umls as umls
+from .graph_files import read_graph as read_graph

@@ -1,0 +1,81 @@
+"""The steps of a run, in bounded memory."""
+
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from graphstep.widgets._frames import Frame
+
+MAX_BYTES = 48_000_000
+MAX_FRAMES = 1200
+
+
+@dataclass(eq=False)
+class Entry:
+    """A step's frame, the frame that led to it, and what the learner's function made of it."""
+
+    step: int
+    frame: Frame
+    before: Frame | None = None
+    yours: Frame | None = None
+    wrong: ArrayLike = ()  # the rows at which `yours` differs
+    pinned: bool = False
+
+    @property
+    def nbytes(self) -> int:
+        return self.frame.nbytes + (self.yours.nbytes if self.yours else 0)
+
+
+class Trace:
+    """Keeps every step until it is full, then every second one, every fourth, and so on.
+
+    The first steps, the last and any pinned ones are always kept.
+    """
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.closing = ""  # how the run ended
+        self.stride = 1
+        self._opening = 12
+        self._nbytes = 0
+
+    def __len__(self) -> int:
+        """How many steps there were, kept or not."""
+        return self.entries[-1].step + 1 if self.entries else 0
+
+    def add(self, entry: Entry) -> None:
+        if self.entries and not self._keeps(self.entries[-1]):
+            self._nbytes -= self._cost(self.entries.pop())
+        self.entries.append(entry)
+        self._nbytes += self._cost(entry)
+        while (self._nbytes > MAX_BYTES or len(self.entries) > MAX_FRAMES) and self._can_thin():
+            self._thin()
+
+    def find(self, step: int) -> Entry | None:
+        """The entry for a step, counted from the end if negative, or None if it was not kept."""
+        if not -len(self) <= step < len(self):
+            raise IndexError(f"There is no step {step}: the steps are 0 to {len(self) - 1}.")
+        return next((entry for entry in self.entries if entry.step == step % len(self)), None)
+
+    def position(self, step: int) -> int:
+        """Where in `entries` the kept step nearest to `step` is."""
+        step += len(self) if step < 0 else 0
+        return min(range(len(self.entries)), key=lambda at: abs(self.entries[at].step - step))
+
+    def _keeps(self, entry: Entry) -> bool:
+        return entry.pinned or entry.step < self._opening or entry.step % self.stride == 0
+
+    def _cost(self, entry: Entry) -> int:
+        # Once steps are skipped, the frame before is no longer shared with a neighbouring entry.
+        return entry.nbytes + (entry.before.nbytes if entry.before and self.stride > 1 else 0)
+
+    def _can_thin(self) -> bool:
+        return self.stride < len(self) or self._opening > 1
+
+    def _thin(self) -> None:
+        if self.stride < len(self):
+            self.stride *= 2
+        else:
+            self._opening //= 2
+        self.entries = [*filter(self._keeps, self.entries[:-1]), self.entries[-1]]
+        self._nbytes = sum(map(self._cost, self.entries))

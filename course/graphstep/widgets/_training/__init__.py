@@ -1,0 +1,1 @@
+"""The training stepper, and the parts that only it uses."""

@@ -1,0 +1,284 @@
+"""Training: any torch loop, with its metrics and its embedding shown as it learns."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+import ipywidgets
+import numpy as np
+
+from graphstep.graphs import AnyGraph, indexed
+from graphstep.widgets import _notebook
+from graphstep.widgets._frames import Row, number
+from graphstep.widgets._learner import Unusable
+from graphstep.widgets._trace import Entry, Trace
+from graphstep.widgets._training.record import TrainingRecord
+from graphstep.widgets._view import TraceView
+
+if TYPE_CHECKING:
+    from graphstep.widgets._training.loop import Epoch, TrainingLoop
+    from graphstep.widgets.drawing._scene import Scene
+
+FRAME_SECONDS = 0.03
+LAGGING_FRAME_SECONDS = 2.0
+# A tiny model would be done in a blink, so it is slowed until a whole run can be watched.
+SHORTEST_RUN_SECONDS = 6.0
+
+
+def training(
+    run: Callable[[], Iterator[Mapping[str, Any]]],
+    graph: AnyGraph | None = None,
+    *,
+    labels: Any = None,
+    names: Sequence[str] | None = None,
+    epochs: int = 200,
+) -> Training:
+    """Watch a model train, for at most `epochs` epochs. It opens paused after the first.
+
+    `run` is an ordinary training loop that builds a fresh model and, once each epoch, does
+
+        yield {"loss": loss, "embedding": z, "optimizer": optimizer, "accuracy": accuracy}
+
+    Only the loss is needed; any other number is plotted too. The embedding's rows are coloured by
+    `labels` and joined by the edges of `graph`. `names` names either the rows or the classes.
+    """
+    return Training(run, graph, labels, names, epochs)
+
+
+class Training(TraceView):
+    title = "Training"
+    divergence = None
+
+    def __init__(
+        self,
+        run: Callable[[], Iterator[Mapping[str, Any]]],
+        graph: AnyGraph | None,
+        labels: Any,
+        names: Sequence[str] | None,
+        epochs: int,
+    ) -> None:
+        if not callable(run):
+            raise TypeError("training takes the function itself, without brackets: training(run).")
+        if epochs < 1:
+            raise ValueError(f"epochs must be at least 1, found {epochs}.")
+        self.epochs = epochs
+        self._run = run
+        rows = None if graph is None or _notebook.grading() else indexed(graph)
+        self._new_record = partial(TrainingRecord, rows, labels, names, epochs)
+        self._record = self._new_record()
+        self._held: list[Epoch | Unusable | None] = []
+        self._loop: TrainingLoop | None = None
+        self._paused = threading.Event()
+        self._paused.set()
+        self._recording = threading.RLock()
+        self._chosen_rate: float | None = None
+        if not _notebook.grading():
+            from graphstep.widgets._training.loop import GlobalState
+
+            with _notebook.turn:
+                self._start_state = GlobalState.now()
+            self._begin()
+        super().__init__()
+
+    @property
+    def trace(self) -> Trace:  # type: ignore[override]
+        return self._record.trace
+
+    @property
+    def history(self) -> dict[str, list[float]]:
+        """Each metric's value at every epoch."""
+        return self._record.history
+
+    @property
+    def running(self) -> bool:
+        return not self._paused.is_set()
+
+    @property
+    def learning_rate(self) -> float | None:
+        """The optimizer's rate. A new one holds from the next epoch, and after a reset."""
+        return self._loop.learning_rate if self._loop else None
+
+    @learning_rate.setter
+    def learning_rate(self, rate: float) -> None:
+        self._chosen_rate = rate
+        if self._loop:
+            self._loop.set_learning_rate(rate)
+            self._publish()
+
+    def values(self, epoch: int = -1) -> dict[Hashable, list[float]]:
+        """Each point's two coordinates after an epoch: 0 is the first and -1 the latest."""
+        if (points := self._record.points) is None:
+            return {}
+        return dict(zip(points.keys, self.entry(epoch).frame.values.tolist(), strict=True))
+
+    def advance(self, epochs: int = 1) -> Self:
+        """Train for this many more epochs, and only then return."""
+        self.pause()
+        with _notebook.turn:
+            for _ in range(epochs):
+                if not self._loop or self._record.ended:
+                    break
+                self._add(self._take_epoch())
+        self._publish()
+        self.seek(-1)
+        return self
+
+    def start(self) -> None:
+        """Train in the background, between cells, until paused or finished."""
+        if self._loop and not self._record.ended and not self.running:
+            self._paused = threading.Event()
+            self.seek(-1)
+            threading.Thread(target=self._train, args=[self._paused], daemon=True).start()
+        self._publish()
+
+    def pause(self) -> None:
+        """Stop at once. An epoch that is under way is held back until training goes on."""
+        self._paused.set()
+        self._publish()
+
+    def reset(self) -> None:
+        """Call `run` again, from the same random state."""
+        self.pause()
+        if self._loop:
+            self._begin()
+            if self.children:
+                self.redraw()
+            self._publish()
+
+    def scene(self) -> Scene:
+        from graphstep.widgets._training.points import Points
+        from graphstep.widgets.drawing._scene import Scene
+
+        points = self._record.points or Points.of(0, None, None, None)
+        return Scene(points.geometry, points.scale, {}, False, {}, False, "epoch")
+
+    def detail(self, row: int, entry: Entry) -> Sequence[Row]:
+        if not self._record.points:
+            return ()
+        rows: list[Row] = [("position", "", number(entry.frame.values[row], 3))]
+        if entry.before:
+            moved = np.linalg.norm(entry.frame.values[row] - entry.before.values[row])
+            rows.append(("moved in this epoch", "", number(moved, 3)))
+        distances = np.linalg.norm(entry.frame.values - entry.frame.values[row], axis=1)
+        nearest = [other for other in np.argsort(distances)[:5] if other != row]
+        names = ", ".join(self._record.points.geometry.names[other] for other in nearest)
+        return [*rows, f"Nearest in the picture: {names or 'none'}."]
+
+    def buttons(self) -> Sequence[ipywidgets.Widget]:
+        from graphstep.widgets.drawing._player import button
+
+        self._toggle = button("play", "Train or pause (space)", self._start_or_pause, "Train")
+        self._toggle.add_class("gs-toggle")
+        self._single = button("step-forward", "Train for one epoch", self.advance, "1 epoch")
+        return [self._toggle, self._single, button("undo", "Start again", self.reset, "Reset")]
+
+    def controls(self) -> Sequence[ipywidgets.Widget]:
+        usual = math.log10(self.learning_rate or 0.01)
+        self._rate = ipywidgets.FloatLogSlider(
+            10**usual,
+            min=usual - 3,
+            max=usual + 3,
+            step=0.1,
+            description="learning rate",
+            readout_format=".2g",
+            _dom_classes=["gs-wide"],
+        )
+        self._rate.observe(self._rate_moved, "value")
+        return [self._rate]
+
+    def _begin(self) -> None:
+        from graphstep.widgets._training.loop import TrainingLoop
+
+        with _notebook.turn, self._recording:
+            if self._loop:
+                self._loop.close()
+            self._record, self._held = self._new_record(), []
+            self._loop = TrainingLoop(self._run, self._start_state)
+            self._add(self._take_epoch())
+            if self._chosen_rate is not None:
+                self._loop.set_learning_rate(self._chosen_rate)
+
+    def _take_epoch(self) -> Epoch | Unusable | None:
+        assert self._loop
+        try:
+            return self._held.pop() if self._held else self._loop.next_epoch()
+        except Unusable as problem:
+            return problem
+
+    def _add(self, outcome: Epoch | Unusable | None) -> None:
+        with self._recording:
+            self._record.add(outcome)
+            self.verdict_kind, self.verdict = self._record.kind, self._record.verdict
+
+    def _train(self, paused: threading.Event) -> None:
+        pace, published = min(FRAME_SECONDS, SHORTEST_RUN_SECONDS / self.epochs), 0.0
+        while not paused.is_set():
+            started = time.monotonic()
+            with _notebook.turn:
+                if paused.is_set():
+                    break
+                outcome = self._take_epoch()
+                with self._recording:
+                    if paused.is_set():
+                        self._held.append(outcome)
+                    else:
+                        self._add(outcome)
+                    if self._record.ended:
+                        paused.set()
+            # Frames sent faster than the browser draws them would queue up ahead of a pause.
+            interval = FRAME_SECONDS if self.caught_up else LAGGING_FRAME_SECONDS
+            if self._record.ended or time.monotonic() - published >= interval:
+                published = time.monotonic()
+                self._publish()
+            # The wait is never zero, so that a cell that wants its turn can take it.
+            paused.wait(max(pace - (time.monotonic() - started), 0.001))
+        time.sleep(1)  # drawing the still at once would hold up the news of the pause
+        with _notebook.turn:
+            if self._still and self.children and not self.running:
+                self._still.update(self._still_bundle(), raw=True)
+
+    def _publish(self) -> None:
+        """Bring the canvas and the controls up to date."""
+        if not self.children:
+            return
+        with self._recording:
+            label = "Resume" if len(self.trace) > 1 else "Train"
+            with self._toggle.hold_sync():
+                self._toggle.description = "Pause" if self.running else label
+                self._toggle.icon = "pause" if self.running else "play"
+                self._toggle.disabled = self._single.disabled = self._record.ended
+            self.draw_new_steps()
+            self.canvas.playing = self.running
+            self._rate.layout.display = None if self.learning_rate else "none"
+            self._shown_rate = self.learning_rate or self._rate.value
+            self._rate.min = min(self._rate.min, math.log10(self._shown_rate))
+            self._rate.max = max(self._rate.max, math.log10(self._shown_rate))
+            self._rate.value = self._shown_rate
+
+    def _rate_moved(self, change: Mapping[str, Any]) -> None:
+        # The slider also follows a scheduler, which is no choice of the learner's.
+        if not math.isclose(change["new"], self._shown_rate):
+            self.learning_rate = change["new"]
+
+    def _start_or_pause(self) -> None:
+        self.pause() if self.running else self.start()
+
+    def _playing_changed(self, change: Mapping[str, Any]) -> None:
+        if change["new"] != self.running:
+            self._start_or_pause()
+
+    def _build(self) -> None:
+        super()._build()
+        self.canvas.live = True
+        self.canvas.observe(self._playing_changed, "playing")
+        self._publish()
+
+    def _superseded(self) -> None:
+        self.pause()
+        with self._recording:
+            super()._superseded()

@@ -1,0 +1,1 @@
+"""Turning a trace into pictures: the live canvas with its player, and the matplotlib still."""

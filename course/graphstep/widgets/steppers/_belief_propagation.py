@@ -1,0 +1,251 @@
+"""Belief propagation: each message as it is sent, beside the exact marginals."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal
+
+import ipywidgets
+import numpy as np
+
+from graphstep.algorithms._belief_propagation import Propagation, propagate
+from graphstep.algorithms._markov_field import MarkovField
+from graphstep.graphs import AnyGraph
+from graphstep.widgets._frames import Frame, Row, number
+from graphstep.widgets._learner import Learner
+from graphstep.widgets._stepper import Frames, Positions
+from graphstep.widgets._trace import Entry
+from graphstep.widgets.drawing._colours import Beliefs
+from graphstep.widgets.drawing._controls import menu
+from graphstep.widgets.steppers._explorer import Explorer
+from graphstep.widgets.steppers._narration import (
+    darts,
+    ending,
+    likely_slip_in_shares,
+    listed,
+    narrated,
+)
+
+MAX_EDGES_ONE_BY_ONE = 100
+MAX_CHECKED_MESSAGES = 500
+# A plain product of more messages than this can underflow, through no fault of the learner's.
+MAX_CHECKED_DEGREE = 40
+
+
+def belief_propagation(
+    G: AnyGraph,
+    phi: Mapping[Hashable, Any] | None,
+    psi: Any,
+    step: Callable[..., Any] | None = None,
+    *,
+    by: Literal["message", "round"] | None = None,
+    pos: Positions = None,
+) -> "BeliefPropagation":
+    """Step through belief propagation, one message at a time or, on a large graph, all at once.
+
+    `phi[i]` is a node's potential (all ones if left out). `psi[(i, j)][x_i, x_j]` is an edge's, for
+    one orientation; one symmetric matrix serves for every edge.
+
+    `step(phi_i, psi_ij, incoming) -> vector` is your own normalised message from i to j, where
+    `incoming` lists the messages to i from its other neighbours. All are NumPy arrays.
+    """
+    return BeliefPropagation(G, phi, psi, step, by, pos)
+
+
+class BeliefPropagation(Explorer):
+    title = "Belief propagation"
+    marks = {"arrows": "message"}
+
+    def __init__(
+        self,
+        G: AnyGraph,
+        phi: Mapping[Hashable, Any] | None,
+        psi: Any,
+        step: Callable[..., Any] | None,
+        by: str | None,
+        pos: Positions,
+    ) -> None:
+        self._phi, self._psi, self._by = phi, psi, by
+        super().__init__(G, step, pos=pos)
+
+    @cached_property
+    def field(self) -> MarkovField:
+        return MarkovField(self.graph, self._phi, self._psi)
+
+    @cached_property
+    def exact(self) -> np.ndarray | None:
+        return self.field.marginals() if self.field.is_enumerable else None
+
+    @cached_property
+    def by(self) -> str:
+        return self._by or ("message" if self._is_small else "round")
+
+    @property
+    def unit(self) -> str:  # type: ignore[override]
+        return self.by
+
+    def values(self, step: int = -1) -> dict[Hashable, Any]:
+        """Each node's belief, a probability for each of its states: -1 is the last step."""
+        beliefs = super().values(step).items()
+        return {
+            node: row[:size] for (node, row), size in zip(beliefs, self.field.states, strict=True)
+        }
+
+    def frames(self) -> Frames:
+        if self.by == "message" and not self._is_small:
+            raise ValueError(
+                f"Message by message is for graphs of up to {MAX_EDGES_ONE_BY_ONE} edges, and this "
+                f'one has {len(self.field.source) // 2:,}. Use by="round".'
+            )
+        converged, count, last = yield from narrated(propagate(self.field, self.by), self._describe)
+        closing = ending(converged, count, self.by)
+        if self.field.is_forest:
+            return closing + " With no cycles, the final beliefs are exact." * converged
+        if self.exact is None:
+            return f"{closing} With cycles, beliefs are only an approximation."
+        gap = number(np.abs(last.values - self.exact).max().round(6), 2)
+        return f"{closing} With cycles, the final beliefs need not be exact: here the gap is {gap}."
+
+    def scale(self) -> Beliefs:
+        states = [f"state {state}" for state in range(self.field.phi.shape[1])]
+        return Beliefs("likeliest (paler is less sure)", states)
+
+    def beside(self) -> Mapping[str, Frame]:
+        return {} if self.exact is None else {"Exact marginals": Frame(self.exact)}
+
+    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+        """Their frame's data holds the messages that they got wrong, by number."""
+        if before is None:
+            return None
+        field, beliefs, wrong = self.field, frame.values.copy(), {}
+        sent = frame.data.sent
+        sent = sent[np.diff(field.edges.indptr)[field.source[sent]] <= MAX_CHECKED_DEGREE]
+        for message in sent[:: len(sent) // MAX_CHECKED_MESSAGES + 1]:
+            phi, psi, incoming = self._inputs(message, before)
+            expected = self._message(message, frame)
+            yours = learner.numbers(learner(phi, psi, list(incoming.values())), expected.shape)
+            if not np.allclose(yours, expected, rtol=1e-4, atol=1e-7):
+                wrong[message] = yours
+                belief = beliefs[field.target[message], : len(yours)]
+                with np.errstate(all="ignore"):
+                    belief *= yours / np.where(expected > 0, expected, 1)
+                    belief /= belief.sum()
+        texts = [number(wrong[message], 3) for message in sent if message in wrong]
+        shown = texts if texts and frame.arrow_notes else frame.arrow_notes
+        return replace(frame, values=beliefs, arrow_notes=shown, data=wrong) if sent.size else None
+
+    def differing(self, yours: Frame, frame: Frame) -> np.ndarray:
+        return np.isin(np.arange(len(self.graph)), self.field.target[list(yours.data)])
+
+    def mismatch(self, row: int, entry: Entry) -> str:
+        message, yours = self._wrong_into(row, entry)[0]
+        sender = self.graph.nodes[self.field.source[message]]
+        expected = number(self._message(message, entry.frame))
+        return f"your message from {sender} is {number(yours)}, the reference is {expected}."
+
+    def hint(self, entry: Entry) -> str:
+        assert entry.before
+        message, yours = self._wrong_into(self.first_wrong(entry), entry)[0]
+        phi, psi, incoming = self._inputs(message, entry.before)
+        product = np.prod([np.ones_like(phi), *incoming.values()], axis=0)
+        slips = {
+            "Divide it by its sum, so that it adds up to 1.": phi * product @ psi,
+            "The sender's own potential, phi_i, is missing.": product @ psi,
+            "The incoming messages are missing from the product.": phi @ psi,
+            "Multiply the incoming messages, do not add them.": phi * sum(incoming.values()) @ psi,
+        }
+        if len(psi) == len(psi.T):
+            slips["psi_ij is transposed: sum over its rows, the sender's states."] = psi @ (
+                phi * product
+            )
+        return likely_slip_in_shares(yours, slips)
+
+    def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
+        size, inbox = self.field.states[row], self._inbox(row)
+        rows: list[Row] = [("φ", "", number(self.field.phi[row, :size]))]
+        rows += [(self._name(at), "", number(self._message(at, frame))) for at in inbox]
+        rows.append(("belief", "product, scaled to sum 1", number(frame.values[row, :size])))
+        if self.exact is not None:
+            rows.append(("exact", "by enumeration", number(self.exact[row, :size])))
+        sent = frame.data.sent
+        if len(sent) == 1 and row in (self.field.source[sent[0]], self.field.target[sent[0]]):
+            rows += ["This step's message:", *frame.table]
+        return rows
+
+    def detail(self, row: int, entry: Entry) -> Sequence[Row]:
+        yours = [
+            (f"your {self._name(message)}", "✗ differs", number(vector))
+            for message, vector in self._wrong_into(row, entry)
+        ]
+        return [*self.explain(row, entry.before, entry.frame), *yours]
+
+    def settings(self) -> Sequence[ipywidgets.Widget]:
+        options = [("one at a time", "message"), ("all at once", "round")]
+        return [self.bound("by", menu("Send", options, value=self.by))] if self._is_small else []
+
+    @property
+    def _is_small(self) -> bool:
+        return len(self.field.source) <= 2 * MAX_EDGES_ONE_BY_ONE
+
+    def _describe(self, _count: int, before: Frame | None, state: Propagation) -> Frame:
+        sources, targets = self.field.source[state.sent], self.field.target[state.sent]
+        frame = Frame(state.beliefs, arrows=darts(sources, targets), data=state)
+        if self.exact is not None:
+            gap = np.abs(state.beliefs - self.exact).max().round(9)
+            frame = replace(frame, metrics={"largest gap to exact": gap})
+        elif before:
+            change = np.abs(state.beliefs - before.values).max()
+            frame = replace(frame, metrics={"largest change in a belief": change})
+        if before is None:
+            return replace(frame, caption="Before any message, each belief is the node's own φ.")
+        if self.by == "round":
+            return replace(frame, caption=f"All {len(sources):,} messages are sent at once.")
+        (message,) = state.sent
+        text = number(self._message(message, frame), 3)
+        sender, receiver = self.graph.nodes[sources[0]], self.graph.nodes[targets[0]]
+        return replace(
+            frame,
+            caption=f"Node {sender} sends {text} to node {receiver}.",
+            arrow_notes=[text],
+            table=self._working(message, before),
+        )
+
+    def _working(self, message: int, before: Frame) -> list[Row]:
+        phi, psi, incoming = self._inputs(message, before)
+        product = np.prod([phi, *incoming.values()], axis=0)
+        sums = product @ psi
+        rows: list[Row] = [
+            (f"φ of {self.graph.nodes[self.field.source[message]]}", "", number(phi))
+        ]
+        rows += [(self._name(at), "", number(vector)) for at, vector in incoming.items()]
+        rows += [("product", "", number(product))] if incoming else []
+        for state, column in enumerate(psi.T):
+            terms = [
+                f"{number(a, 3)} × {number(b, 3)}" for a, b in zip(product, column, strict=True)
+            ]
+            rows.append((f"ψ, state {state}", listed(terms, " + ", 3), number(sums[state])))
+        return [
+            *rows,
+            (self._name(message), f"each / {number(sums.sum())}", number(sums / sums.sum())),
+        ]
+
+    def _inputs(self, message: int, before: Frame) -> tuple[np.ndarray, np.ndarray, dict]:
+        """The sender's φ, the edge's ψ, and the other messages to the sender by number."""
+        sender, psi = self.field.source[message], self.field.psi(message)
+        others = [at for at in self._inbox(sender) if at != self.field.reverse[message]]
+        incoming = {at: self._message(at, before) for at in others}
+        return self.field.phi[sender, : len(psi)], psi, incoming
+
+    def _inbox(self, row: int) -> np.ndarray:
+        return np.flatnonzero(self.field.target == row)
+
+    def _message(self, message: int, frame: Frame) -> np.ndarray:
+        return frame.data.messages[message, : self.field.states[self.field.target[message]]]
+
+    def _name(self, message: int) -> str:
+        nodes = self.graph.nodes
+        return f"{nodes[self.field.source[message]]} → {nodes[self.field.target[message]]}"
+
+    def _wrong_into(self, row: int, entry: Entry) -> list[tuple[int, np.ndarray]]:
+        wrong = entry.yours.data if entry.yours and entry.before else {}
+        return [(at, vector) for at, vector in wrong.items() if self.field.target[at] == row]

@@ -1,0 +1,121 @@
+"""Breadth-first search as message passing."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from graphstep import algorithms
+from graphstep.graphs import AnyGraph
+from graphstep.widgets._frames import Frame, Row, number
+from graphstep.widgets._learner import Learner
+from graphstep.widgets._stepper import Frames, Positions
+from graphstep.widgets._trace import Entry
+from graphstep.widgets.drawing._colours import Categorical
+from graphstep.widgets.steppers._explorer import EXPLAIN, Explorer
+from graphstep.widgets.steppers._narration import counted, darts, listed, narrated, notes
+
+
+def bfs(
+    G: AnyGraph, source: Hashable, step: Callable[..., Any] | None = None, *, pos: Positions = None
+) -> "BreadthFirstSearch":
+    """Step through a breadth-first search from `source`, which follows the edges' direction.
+
+    `step(G, states) -> dict` is your own version of one layer. A state is 1 once the search has
+    reached the node, and 0 until then.
+    """
+    return BreadthFirstSearch(G, source, step, pos)
+
+
+class BreadthFirstSearch(Explorer):
+    title = "Breadth-first search"
+    marks = {"ringed": "source", "arrows": "message that wakes a node"}
+
+    def __init__(
+        self, G: AnyGraph, source: Hashable, step: Callable[..., Any] | None, pos: Positions
+    ) -> None:
+        self.source = source
+        super().__init__(G, step, pos=pos)
+
+    def frames(self) -> Frames:
+        search = algorithms.bfs(self.graph, self.source)
+        finished, count, last = yield from narrated(search, self._describe)
+        if not finished:
+            return f"Did not finish in {counted(count, 'step')}."
+        missed = len(self.graph) - last.values.sum()
+        rest = f"{counted(missed, 'node')} cannot be reached" if missed else "every node is reached"
+        return f"Finished: after {counted(count - 1, 'step')} nothing changes, and {rest}."
+
+    def scale(self) -> Categorical:
+        return Categorical("state", ["1, reached before", "1, just reached"], "0, not reached")
+
+    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+        if before is None:
+            return None
+        result = learner(self.graph.networkx, self.graph.by_node(before.values))
+        return self._coloured(frame, learner.by_node(result, self.graph), before.values)
+
+    def hint(self, entry: Entry) -> str:
+        assert entry.yours and entry.before
+        row = self.first_wrong(entry)
+        yours = entry.yours.values[row]
+        if yours not in (0, 1):
+            return "States must stay 0 or 1, and neither a mean nor a sum keeps them so."
+        if entry.before.values[row]:
+            return "A node that has been reached stays reached: its own state counts too."
+        if yours and entry.yours.values[self._senders(row)].any():
+            return "The search moves one hop a step: read the old states and fill a new dict."
+        if self.graph.directed:
+            return "Messages follow the edges, so a node hears from G.predecessors(node)."
+        return "" if yours else "One reached neighbour is enough."
+
+    def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
+        state = str(frame.values[row])
+        if before is None:
+            return [("start", "the source" if frame.values[row] else "not the source", state)]
+        senders = self._senders(row)
+        messages = before.values[senders]
+        rows: list[Row] = [
+            (f"from {self.graph.nodes[sender]}", "", str(message))
+            for sender, message in zip(senders, messages, strict=True)
+        ]
+        heard = messages.max(initial=0)
+        working = f"max({listed(np.sort(messages)[::-1].tolist())})" if rows else "no messages"
+        update = f"max(own {before.values[row]}, {heard})"
+        return [*rows, ("aggregate", working, str(heard)), ("update", update, state)]
+
+    def actions(self) -> Mapping[str, Callable[[int], None]]:
+        return {**EXPLAIN, "move the source": self._move}
+
+    def _move(self, row: int) -> None:
+        self.source = self.graph.nodes[row]
+        self.refresh()
+
+    def _still_step(self) -> int:
+        # The last step is all one colour, so show the widest frontier.
+        widest = max(self.trace.entries, key=lambda entry: np.sum(entry.frame.shade == 1))
+        return self.divergence.step if self.divergence else widest.step
+
+    def _senders(self, row: int) -> np.ndarray:
+        return self.graph.adjacency[:, [row]].nonzero()[0]
+
+    def _describe(self, _count: int, before: Frame | None, states: np.ndarray) -> Frame:
+        old = before.values if before else np.zeros_like(states)
+        woken = states > old
+        edges = self.graph.adjacency.tocoo()
+        waking = woken[edges.col] & (old[edges.row] == 1)
+        caption = f"{states.sum():,} of {len(states):,} reached, {woken.sum():,} of them just now."
+        frame = Frame(
+            states,
+            caption if before else f"Only the source, node {self.source}, starts at 1.",
+            ringed=[self.graph.row(self.source)],
+            arrows=darts(edges.row[waking], edges.col[waking]),
+            metrics={"nodes reached": int(states.sum())},
+        )
+        return self._coloured(frame, states, old)
+
+    def _coloured(self, frame: Frame, states: np.ndarray, old: np.ndarray) -> Frame:
+        shade = np.select([states == 0, states == 1], [-1, 1 - old], np.nan).astype(np.float16)
+        texts = notes(self.graph, (number(state, 3) for state in states))
+        return replace(frame, values=states, shade=shade, notes=texts)

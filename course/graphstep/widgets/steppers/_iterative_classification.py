@@ -1,0 +1,163 @@
+"""Iterative classification: a classifier that also reads the neighbours' classes."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from graphstep import algorithms
+from graphstep.algorithms._inputs import in_node_order, plain_labels
+from graphstep.algorithms._iterative import Round
+from graphstep.graphs import AnyGraph
+from graphstep.widgets._frames import Frame, Row, number
+from graphstep.widgets._learner import Learner
+from graphstep.widgets._stepper import Frames, Positions
+from graphstep.widgets._trace import Entry
+from graphstep.widgets.drawing._colours import Categorical
+from graphstep.widgets.steppers._labelling import Labelling
+from graphstep.widgets.steppers._narration import counted, ending, likely_slip, narrated, notes
+
+
+def iterative_classification(
+    G: AnyGraph,
+    features: Any,
+    labels: Mapping[Hashable, Any],
+    step: Callable[..., Any] | None = None,
+    *,
+    truth: Any = None,
+    weight: str | None = None,
+    pos: Positions = None,
+) -> "IterativeClassification":
+    """Step through iterative classification from `labels`, a dict of node -> class.
+
+    `features` is a dict of node -> vector, or an array in node order. `truth`, the real classes as
+    a dict or in node order, adds the accuracy on the unlabelled nodes.
+
+    `step(G, predicted, num_classes) -> dict` is your own summary of the links: for each node, the
+    share of `G[node]` in each class 0, 1, 2..., or all zeros if it has no neighbours.
+    """
+    return IterativeClassification(G, features, labels, step, truth, weight, pos)
+
+
+class IterativeClassification(Labelling):
+    """A frame's values are the neighbours' shares, which is what the learner's function gives."""
+
+    title = "Iterative classification"
+    unit = "round"
+    marks = {"ringed": "labelled", "focus": "just changed class"}
+
+    def __init__(
+        self,
+        G: AnyGraph,
+        features: Any,
+        labels: Mapping[Hashable, Any],
+        step: Callable[..., Any] | None,
+        truth: Any,
+        weight: str | None,
+        pos: Positions,
+    ) -> None:
+        self._features, self._truth = features, truth
+        super().__init__(G, labels, step, weight, pos)
+
+    @cached_property
+    def truth(self) -> dict[int, Any]:
+        """The real class by row, where it is known."""
+        truth = {} if self._truth is None else self._truth
+        if not isinstance(truth, Mapping):
+            truth = self.graph.by_node(in_node_order(self.graph, truth, "truth"))
+        return {self.graph.row(node): label for node, label in plain_labels(truth).items()}
+
+    def values(self, step: int = -1) -> dict[Hashable, Any]:
+        """Each node's class in a round: 0 is from the features alone, and -1 the last."""
+        codes = self.graph.by_node(self.entry(step).frame.data.predicted)
+        return {node: self.classes[code] for node, code in codes.items()}
+
+    def frames(self) -> Frames:
+        rounds = algorithms.iterative_classification(self.graph, self._features, self.labels)
+        converged, count, _ = yield from narrated(rounds, self._describe)
+        return ending(converged, count, "round")
+
+    def scale(self) -> Categorical:
+        return Categorical("predicted", self.class_names)
+
+    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+        if before is None:
+            return None
+        predicted = self.graph.by_node(before.data.predicted)
+        result = learner(self.graph.networkx, predicted, len(self.classes))
+        shares = learner.by_node(result, self.graph, (len(self.classes),))
+        return replace(frame, values=shares, notes=self._notes(shares))
+
+    def hint(self, entry: Entry) -> str:
+        assert entry.yours and entry.before
+        row = self.first_wrong(entry)
+        degree = self.neighbours(row)[1].sum()
+        if not degree:
+            return "A node with no neighbours has a share of 0 in every class."
+        counts = entry.frame.values[row] * degree
+        own = np.arange(len(counts)) == entry.before.data.predicted[row]
+        slips = {
+            "Those are counts: divide them by the number of neighbours.": counts,
+            "Leave the node's own class out.": (counts + own) / (degree + 1),
+            "Divide by the number of neighbours, not of classes.": counts / len(counts),
+            "Count every neighbour, even where several share a class.": (counts > 0) / degree,
+        }
+        return likely_slip(entry.yours.values[row], slips)
+
+    def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
+        predicted, probabilities, shares = (part[row] for part in frame.data)
+        names, degree = self.class_names, self.neighbours(row)[1].sum()
+        rows: list[Row] = []
+        if before:
+            rows.append(
+                "Its neighbours in the round before:" if degree else "It has no neighbours."
+            )
+            rows += [
+                (names[at], f"{number(shares[at] * degree)} / {number(degree)}", number(shares[at]))
+                for at in np.flatnonzero(shares)
+            ]
+        rows.append(f"The classifier, from its features{' and those shares' if before else ''}:")
+        likeliest = np.argsort(-probabilities, kind="stable")[:3]
+        rows += [(f"P({names[at]})", "", number(probabilities[at], 3)) for at in likeliest]
+        why = "the likeliest" if predicted == likeliest[0] else "waits for a surer neighbour"
+        rows.append(("class", "labelled" if self.codes[row] >= 0 else why, names[predicted]))
+        if row in self.truth:
+            rows.append(("real class", "", str(self.truth[row])))
+        if self._is_last_label(row):
+            rows.append("It is its class's only example, so a click cannot take its label away.")
+        return rows
+
+    def relabel(self, code: int, row: int) -> None:
+        if not self._is_last_label(row):
+            super().relabel(code, row)
+
+    def _is_last_label(self, row: int) -> bool:
+        return self.codes[row] >= 0 and (self.codes == self.codes[row]).sum() == 1
+
+    def _describe(self, _count: int, before: Frame | None, state: Round) -> Frame:
+        changed = np.flatnonzero(state.predicted != (before.data if before else state).predicted)
+        caption = f"With the neighbours' classes, {counted(len(changed), 'node')} changed class."
+        caption = caption if before else "Classes from the features alone."
+        hits = [
+            self.classes[state.predicted[row]] == label
+            for row, label in self.truth.items()
+            if self.codes[row] < 0
+        ]
+        if hits:
+            caption += f" {np.mean(hits):.1%} of the unlabelled are right."
+        return Frame(
+            state.shares,
+            caption,
+            shade=state.predicted,
+            notes=self._notes(state.shares) if before else None,
+            ringed=self.labelled,
+            focus=changed,
+            metrics={"accuracy": float(np.mean(hits))} if hits else {},
+            data=state,
+        )
+
+    def _notes(self, shares: np.ndarray) -> list[str] | None:
+        texts = (number(vector.round(2)) for vector in shares)
+        return notes(self.graph, texts) if len(self.classes) <= 4 else None

@@ -1,0 +1,98 @@
+"""Putting a reference's steps, and a learner's slips, into words."""
+
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphstep.graphs import IndexedGraph
+from graphstep.widgets._frames import Frame, Row, number
+
+State = TypeVar("State")
+Outcome = TypeVar("Outcome")
+
+MAX_NOTED_NODES = 60
+MAX_DRAWN_EDGES = 400
+MAX_WRITTEN_TERMS = 6
+
+
+def narrated(
+    states: Generator[State, None, Outcome], describe: Callable[[int, Frame | None, State], Frame]
+) -> Generator[Frame, None, tuple[Outcome, int, Frame]]:
+    """Yield `describe(step, frame before, state)` for each of a reference's states.
+
+    Return whether it converged, the number of the last step, and the last frame.
+    """
+    step, frame = 0, describe(0, None, next(states))
+    while True:
+        yield frame
+        try:
+            state = next(states)
+        except StopIteration as stop:
+            return stop.value, step, frame
+        step += 1
+        frame = describe(step, frame, state)
+
+
+def counted(amount: Any, noun: str) -> str:
+    """`counted(3, "node")` is "3 nodes"."""
+    return f"{amount:,} {noun}{'s' * int(amount != 1)}"
+
+
+def ending(converged: bool, steps: int, unit: str) -> str:
+    return f"{'Converged after' if converged else 'Did not converge in'} {counted(steps, unit)}."
+
+
+def listed(items: Sequence[Any], joint: str = ", ", limit: int = MAX_WRITTEN_TERMS) -> str:
+    """The first few of `items`, and an ellipsis if there are more."""
+    return joint.join([*map(str, items[:limit]), *["…"] * (len(items) > limit)])
+
+
+def notes(graph: IndexedGraph, texts: Iterable[str]) -> list[str] | None:
+    """A text for each node, unless there are too many nodes to read them."""
+    return list(texts) if len(graph) <= MAX_NOTED_NODES else None
+
+
+def darts(sources: ArrayLike, targets: ArrayLike, amounts: ArrayLike = 0.7) -> np.ndarray:
+    """A frame's arrows, or none where they would bury the graph."""
+    arrows = np.column_stack(np.broadcast_arrays(sources, targets, amounts))
+    return arrows if len(arrows) <= MAX_DRAWN_EDGES else np.empty((0, 3))
+
+
+def mean_working(
+    terms: Sequence[tuple[Hashable, str]], values: np.ndarray, weights: np.ndarray
+) -> list[Row]:
+    """A line for each (node, remark) of a weighted mean, and one for the mean."""
+
+    def short(value: np.ndarray) -> str:
+        return number(value.round(2) if value.ndim else value)
+
+    rows: list[Row] = [
+        (
+            f"from {node}",
+            remark if weight == 1 else f"{number(weight)} × {short(value)} {remark}".strip(),
+            short(weight * value),
+        )
+        for (node, remark), value, weight in zip(terms, values, weights, strict=True)
+    ]
+    total = weights @ values
+    working = f"{'sum' if total.ndim else number(total)} / {number(weights.sum())}"
+    return [*rows, ("mean", working, short(total / weights.sum()))]
+
+
+def likely_slip(yours: ArrayLike, slips: Mapping[str, ArrayLike], atol: float = 1e-8) -> str:
+    """The advice for the first slip that gives the learner's result."""
+    matches = (
+        advice
+        for advice, result in slips.items()
+        if np.allclose(yours, result, rtol=1e-4, atol=atol)
+    )
+    return next(matches, "")
+
+
+def likely_slip_in_shares(yours: np.ndarray, slips: Mapping[str, np.ndarray]) -> str:
+    """The same, once every result has been scaled to add up to 1."""
+    with np.errstate(all="ignore"):
+        shares = {advice: result / result.sum() for advice, result in slips.items()}
+        return likely_slip(yours / yours.sum(), shares)

@@ -1,0 +1,225 @@
+"""A node2vec walk, with the odds of every move."""
+
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import ipywidgets
+import numpy as np
+
+from graphstep import algorithms
+from graphstep.algorithms._walks import Move
+from graphstep.graphs import AnyGraph
+from graphstep.widgets._frames import Frame, Row, number
+from graphstep.widgets._learner import Learner
+from graphstep.widgets._stepper import Frames, Positions
+from graphstep.widgets._trace import Entry
+from graphstep.widgets.drawing._colours import Categorical
+from graphstep.widgets.steppers._explorer import EXPLAIN, Explorer
+from graphstep.widgets.steppers._narration import (
+    counted,
+    darts,
+    likely_slip_in_shares,
+    narrated,
+    notes,
+)
+
+MAX_LENGTH = 1000
+TRAIL = 12
+MAX_LISTED_MOVES = 20
+BIASES = ["1/p", "1", "1/q"]
+DIRECTIONS = ["back", "nearby", "outward"]
+
+
+def node2vec_walk(
+    G: AnyGraph,
+    start: Hashable,
+    p: float = 1,
+    q: float = 1,
+    step: Callable[..., Any] | None = None,
+    *,
+    length: int = 20,
+    seed: int = 0,
+    weight: str | None = None,
+    pos: Positions = None,
+) -> "Node2VecWalk":
+    """Follow a biased walk of `length` nodes. A low `p` draws it back, and a low `q` outward.
+
+    A value is the chance that the walker goes to that node next. `step(G, previous, current, p, q)
+    -> dict` is your own version: that chance for each node of `G[current]`. It is not asked about
+    the first move, which has no previous node.
+    """
+    return Node2VecWalk(G, start, p, q, step, length, seed, weight, pos)
+
+
+class Node2VecWalk(Explorer):
+    """A frame's data is its `Move`, and the rows of the last few stops."""
+
+    title = "node2vec walk"
+    marks = {"focus": "walker", "lit": "its trail", "arrows": "chance of a move"}
+
+    def __init__(
+        self,
+        G: AnyGraph,
+        start: Hashable,
+        p: float,
+        q: float,
+        step: Callable[..., Any] | None,
+        length: int,
+        seed: int,
+        weight: str | None,
+        pos: Positions,
+    ) -> None:
+        if length > MAX_LENGTH:
+            raise ValueError(f"A walk to watch has up to {MAX_LENGTH:,} nodes, not {length:,}.")
+        self.start, self.p, self.q, self.length, self.seed = start, p, q, length, seed
+        super().__init__(G, step, weight=weight, pos=pos)
+
+    @property
+    def walk(self) -> list[Hashable]:
+        """The nodes that the walker visits, in order."""
+        return [self.graph.nodes[move.current] for move in self._moves()]
+
+    def frames(self) -> Frames:
+        finished, count, _ = yield from narrated(self._moves(), self._describe)
+        seen = f"{counted(count, 'move')}, having seen {counted(len(set(self.walk)), 'node')}"
+        closing = f"The walk {'ends' if finished else 'meets a dead end'} after {seen}."
+        if self._learner and self.p == self.q:
+            closing += " While p equals q, a mix-up of the two cannot show."
+        return closing
+
+    def scale(self) -> Categorical:
+        names = [f"{way}: {bias}" for way, bias in zip(DIRECTIONS, BIASES, strict=True)]
+        return Categorical("next move", names)
+
+    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+        move, nodes = frame.data[0], self.graph.nodes
+        if before is None or not move.weights.any():
+            return None
+        G = self.graph.networkx
+        result = learner(G, nodes[move.previous], nodes[move.current], self.p, self.q)
+        neighbours = [nodes[row] for row in move.candidates]
+        chances = [
+            learner.numbers(chance, where=f" for node {node}")
+            for node, chance in zip(neighbours, learner.by_key(result, neighbours), strict=True)
+        ]
+        return self._with_chances(frame, np.array(chances))
+
+    def hint(self, entry: Entry) -> str:
+        assert entry.yours
+        move, p, q = entry.frame.data[0], self.p, self.q
+        yours = entry.yours.values[move.candidates]
+        plain = move.weights / np.array([1 / p, 1, 1 / q])[move.distances]
+        biases = {
+            "Divide the weights by their sum, so that they add up to 1.": (1 / p, 1, 1 / q),
+            "p and q are swapped: 1/p is for going back.": (1 / q, 1, 1 / p),
+            "The weights are 1/p and 1/q, not p and q.": (p, 1, q),
+            "A neighbour of the previous node has weight 1.": (1 / p, 1 / q, 1 / q),
+            "Going back to the previous node has weight 1/p.": (1 / q, 1, 1 / q),
+            "1/q is for a node that is not linked to the previous one.": (1 / p, 1 / q, 1),
+        }
+        slips = {advice: plain * np.array(bias)[move.distances] for advice, bias in biases.items()}
+        return likely_slip_in_shares(yours, slips)
+
+    def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
+        move, nodes = frame.data[0], self.graph.nodes
+        if row not in move.candidates:
+            reason = f"No edge leads to it from node {nodes[move.current]}, so its chance is 0."
+            return frame.table if row == move.current else [reason, *frame.table]
+        at = int(np.argmax(move.candidates == row))
+        distance, weight = move.distances[at], move.weights[at]
+        bias = [1 / self.p, 1, 1 / self.q][distance]
+        rows: list[Row] = ["The first move has no bias."]
+        if before:
+            rows = [(f"hops from {nodes[move.previous]}", DIRECTIONS[distance], str(distance))]
+            working = [f"1/p = 1 / {number(self.p)}", "", f"1/q = 1 / {number(self.q)}"]
+            rows.append(("bias", working[distance], number(bias)))
+        if self.graph.weight:
+            rows.append(
+                ("with the edge", f"{number(bias)} × {number(weight / bias)}", number(weight))
+            )
+        working_out = f"{number(weight)} / {number(move.weights.sum())}"
+        return [*rows, ("chance", working_out, number(frame.values[row]))]
+
+    def settings(self) -> Sequence[ipywidgets.Widget]:
+        again = ipywidgets.Button(description="Another walk", layout={"width": "max-content"})
+        again.on_click(self._reseed)
+        sliders = [
+            self.bound("p", _slider("p", self.p, "Low values draw the walker back")),
+            self.bound("q", _slider("q", self.q, "Low values draw the walker outward")),
+        ]
+        return [*sliders, again]
+
+    def actions(self) -> Mapping[str, Callable[[int], None]]:
+        return {**EXPLAIN, "start there": self._restart}
+
+    def _reseed(self, _button: object) -> None:
+        self.seed += 1
+        self.refresh()
+
+    def _restart(self, row: int) -> None:
+        self.start = self.graph.nodes[row]
+        self.refresh(0)
+
+    def _moves(self) -> Generator[Move, None, bool]:
+        return algorithms.node2vec_walk(
+            self.graph, self.start, self.p, self.q, length=self.length, seed=self.seed
+        )
+
+    def _describe(self, count: int, before: Frame | None, move: Move) -> Frame:
+        trail = [*(before.data[1] if before else []), move.current][-TRAIL:]
+        nodes = self.graph.nodes
+        shade = np.full(len(nodes), -1, dtype=np.int8)
+        shade[move.candidates] = move.distances
+        chances = move.probabilities
+        total = number(move.weights.sum())
+        table: list[Row] = [
+            (
+                f"to {nodes[move.candidates[at]]}"
+                + (f", {DIRECTIONS[move.distances[at]]}" if before else ""),
+                f"{number(move.weights[at])} / {total}",
+                number(chances[at], 3),
+            )
+            for at in np.argsort(move.distances, kind="stable")[:MAX_LISTED_MOVES]
+        ]
+        if (unlisted := len(chances) - len(table)) > 0:
+            table.append(f"… and {unlisted:,} more")
+        stops = ["…"] * (count >= TRAIL) + [str(nodes[row]) for row in trail]
+        frame = Frame(
+            chances,
+            " → ".join(stops) if before else f"From node {stops[0]}, the first move has no bias.",
+            shade=shade,
+            focus=[move.current],
+            lit=list(pairwise(trail)),
+            table=table or ["No edge leads on from here."],
+            data=(move, trail),
+        )
+        return self._with_chances(frame, chances)
+
+    def _with_chances(self, frame: Frame, chances: np.ndarray) -> Frame:
+        move = frame.data[0]
+        values = np.zeros(len(self.graph))
+        values[move.candidates] = chances
+        amounts = np.clip(np.nan_to_num(chances), 0, 1)
+        return replace(
+            frame,
+            values=values,
+            notes=notes(self.graph, (number(chance, 3) if chance else "" for chance in values)),
+            arrows=darts(move.current, move.candidates, amounts / amounts.max(initial=1e-12)),
+        )
+
+
+def _slider(name: str, value: float, tooltip: str) -> ipywidgets.FloatLogSlider:
+    reach = max(3, np.ceil(abs(np.log2(value))))
+    return ipywidgets.FloatLogSlider(
+        value,
+        base=2,
+        min=-reach,
+        max=reach,
+        step=1,
+        description=name,
+        tooltip=tooltip,
+        continuous_update=False,
+        layout={"width": "180px"},
+    )

@@ -1,0 +1,235 @@
+"""Relational classification: labels spreading by repeated averaging."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import ipywidgets
+import numpy as np
+
+from graphstep import algorithms
+from graphstep.algorithms._inputs import ascending_order
+from graphstep.graphs import AnyGraph
+from graphstep.widgets._frames import Frame, Row, number
+from graphstep.widgets._learner import Learner
+from graphstep.widgets._stepper import Frames, Positions
+from graphstep.widgets._trace import Entry
+from graphstep.widgets.drawing._colours import Beliefs, Continuous, Scale
+from graphstep.widgets.drawing._controls import menu
+from graphstep.widgets.steppers._labelling import Labelling
+from graphstep.widgets.steppers._narration import counted, darts, ending, likely_slip, mean_working
+
+MAX_NODES_ONE_BY_ONE = 100
+
+
+def relational_classification(
+    G: AnyGraph,
+    labels: Mapping[Hashable, Any],
+    step: Callable[..., Any] | None = None,
+    *,
+    in_place: bool = True,
+    by: Literal["sweep", "node"] = "sweep",
+    tol: float = 1e-3,
+    weight: str | None = None,
+    pos: Positions = None,
+) -> "RelationalClassification":
+    """Step through relational classification from `labels`, a dict of node -> class.
+
+    `step(G, labels, beliefs) -> dict` is your own version of one sweep: each unlabelled node, in
+    ascending order, takes the mean belief of `G[node]`. With two classes a belief is the
+    probability of the second; with more it is an array. With `in_place=False` every node reads the
+    sweep before. It stops after a sweep that moves no belief by `tol`.
+    """
+    return RelationalClassification(G, labels, step, in_place, by, tol, weight, pos)
+
+
+class Sweep(NamedTuple):
+    """The data of a frame that is part of the way through a sweep."""
+
+    old: np.ndarray
+    done: np.ndarray  # whether each node has had its turn
+
+
+class RelationalClassification(Labelling):
+    title = "Relational classification"
+
+    def __init__(
+        self,
+        G: AnyGraph,
+        labels: Mapping[Hashable, Any],
+        step: Callable[..., Any] | None,
+        in_place: bool,
+        by: str,
+        tol: float,
+        weight: str | None,
+        pos: Positions,
+    ) -> None:
+        if by not in ("sweep", "node"):
+            raise ValueError(f'by must be "sweep" or "node", but it is {by!r}.')
+        self.in_place = self._learner_in_place = in_place
+        self.by, self.tol = by, tol
+        self._answered: tuple[np.ndarray, np.ndarray] | None = None
+        super().__init__(G, labels, step, weight, pos)
+
+    @property
+    def unit(self) -> str:  # type: ignore[override]
+        return "sweep" if self.by == "sweep" else "step"
+
+    @property
+    def marks(self) -> dict[str, str]:  # type: ignore[override]
+        turn = {"focus": "being updated", "arrows": "belief that it reads"}
+        return {"ringed": "labelled", **(turn if self.by == "node" else {})}
+
+    @property
+    def log_metrics(self) -> bool:  # type: ignore[override]
+        return all(self.trace.entries[-1].frame.metrics.values())
+
+    @cached_property
+    def turns(self) -> np.ndarray:
+        """Each node's place in a sweep."""
+        return np.argsort(ascending_order(self.graph))
+
+    def frames(self) -> Frames:
+        if self.by == "node" and len(self.graph) > MAX_NODES_ONE_BY_ONE:
+            raise ValueError(
+                f"Node by node is for graphs of up to {MAX_NODES_ONE_BY_ONE} nodes, and this one "
+                f'has {len(self.graph):,}. Use by="sweep".'
+            )
+        sweeps = algorithms.relational_classification(
+            self.graph, self.labels, classes=self.classes, in_place=self.in_place, tol=self.tol
+        )
+        old, count = self._shown(next(sweeps)), 0
+        start = f"{len(self.labelled):,} of {counted(len(old), 'node')} labelled."
+        yield Frame(old, f"{start} The rest start undecided.", ringed=self.labelled)
+        while True:
+            try:
+                new = self._shown(next(sweeps))
+            except StopIteration as stop:
+                return ending(stop.value, count, "sweep") + self._undecided(old)
+            count += 1
+            yield from self._sweep(count, old, new)
+            old = new
+
+    def scale(self) -> Scale:
+        if len(self.classes) == 2:
+            return Continuous(f"P({self.class_names[1]})", diverging=True)
+        return Beliefs("likeliest class (paler is less sure)", self.class_names)
+
+    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+        # Their function was written for one kind of update, and is not wrong for lacking the other.
+        if before is None or self.in_place != self._learner_in_place:
+            return None
+        old, done = _progress(before, frame)
+        if self._answered is None or self._answered[0] is not old:
+            beliefs = dict(
+                zip(self.graph.nodes, old if old.ndim > 1 else old.tolist(), strict=True)
+            )
+            result = learner(self.graph.networkx, self.numbered_labels, beliefs)
+            self._answered = old, learner.by_node(result, self.graph, old.shape[1:])
+        return replace(frame, values=_merge(done, self._answered[1], old))
+
+    def first_wrong(self, entry: Entry) -> int:
+        return int(min(np.asarray(entry.wrong), key=self.turns.__getitem__))
+
+    def hint(self, entry: Entry) -> str:
+        assert self._answered
+        row = self.first_wrong(entry)
+        old, yours = self._answered
+        edges = self.graph.adjacency.tocoo()
+        degree = edges.sum(axis=1)
+        if self.codes[row] >= 0:
+            return "A labelled node keeps its belief."
+        if not degree[row]:
+            return "A node with no neighbours keeps its belief."
+
+        def swept(turns: np.ndarray, own: float = 0, divide: bool = True) -> np.ndarray:
+            """The sweep in which each node reads their new beliefs of those with earlier turns."""
+            seen = _merge(turns[edges.col] < turns[edges.row], yours[edges.col], old[edges.col])
+            totals = own * old
+            np.add.at(totals, edges.row, (seen.T * edges.data).T)
+            means = (totals.T / np.where(divide & (degree > 0), degree + own, 1)).T
+            return _merge((self.codes < 0) & (degree > 0), means, old)
+
+        turns, rows = self.turns * self.in_place, np.arange(len(old))
+        with np.errstate(all="ignore"):
+            slips = {
+                "Yours reads only the old beliefs: use each new one at once.": swept(0 * rows),
+                "Yours updates in place, but here all read the old beliefs.": swept(self.turns),
+                "Visit the nodes in ascending order, which is not the graph's own.": swept(rows),
+                "Divide the sum by the number of neighbours.": swept(turns, divide=False),
+                "Leave the node's own belief out of the mean.": swept(turns, own=1),
+            }
+        return likely_slip(yours, slips)
+
+    def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
+        belief = number(frame.values[row])
+        others, weights = self.neighbours(row)
+        if self.codes[row] >= 0:
+            return [("fixed", f"labelled as {self.class_names[self.codes[row]]}", belief)]
+        if before is None:
+            return [("undecided", f"1 / {len(self.classes)}", belief)]
+        if not others.size:
+            return [("unchanged", "no neighbours", belief)]
+        old, done = _progress(before, frame)
+        if not done[row]:
+            return [("unchanged", "its turn is still to come", belief)]
+        fixed = self.codes[others] >= 0
+        fresh = (self.turns[others] < self.turns[row]) & ~fixed & self.in_place
+        ages = np.select([fixed, fresh], ["labelled", "this sweep"], "last sweep")
+        terms = [(self.graph.nodes[at], str(age)) for at, age in zip(others, ages, strict=True)]
+        return mean_working(terms, _merge(fresh, frame.values[others], old[others]), weights)
+
+    def settings(self) -> Sequence[ipywidgets.Widget]:
+        updates = [("in place", True), ("all at once", False)]
+        settings = [self.bound("in_place", menu("Update", updates, value=self.in_place))]
+        if len(self.graph) <= MAX_NODES_ONE_BY_ONE:
+            settings.append(self.bound("by", menu("Step by", ["sweep", "node"], value=self.by)))
+        return settings
+
+    def _shown(self, beliefs: np.ndarray) -> np.ndarray:
+        return beliefs[:, 1].copy() if len(self.classes) == 2 else beliefs
+
+    def _sweep(self, count: int, old: np.ndarray, new: np.ndarray) -> Frames:
+        changes = np.abs(new - old).reshape(len(new), -1).max(axis=1)
+        mover = self.graph.nodes[changes.argmax()]
+        moved = f"Node {mover} moved most, by {number(changes.max(), 3)}."
+        whole = Frame(
+            new,
+            moved if changes.any() else "Nothing moved.",
+            ringed=self.labelled,
+            metrics={"largest change in a sweep": changes.max()},
+        )
+        waiting = [row for row in np.argsort(self.turns) if self.codes[row] < 0]
+        if self.by == "sweep" or not waiting:
+            yield whole
+            return None
+        for row in waiting:
+            done = (self.turns <= self.turns[row]) | (row == waiting[-1])
+            frame = replace(
+                whole,
+                values=_merge(done, new, old),
+                caption=(
+                    f"In sweep {count}, node {self.graph.nodes[row]} goes from "
+                    f"{number(old[row])} to {number(new[row])}."
+                ),
+                focus=[row],
+                arrows=darts(self.neighbours(row)[0], row),
+                data=Sweep(old, done),
+            )
+            yield replace(frame, table=self.explain(row, whole, frame))
+        return None
+
+    def _undecided(self, beliefs: np.ndarray) -> str:
+        ties = np.isclose(beliefs, 1 / len(self.classes)).reshape(len(beliefs), -1).all(axis=1)
+        count = (ties & (self.codes < 0)).sum()
+        return f" Still undecided: {counted(count, 'node')}." if count else ""
+
+
+def _progress(before: Frame, frame: Frame) -> Sweep:
+    return frame.data or Sweep(before.values, np.full(len(frame.values), True))
+
+
+def _merge(fresh: np.ndarray | bool, new: np.ndarray, old: np.ndarray) -> np.ndarray:
+    """The rows of `new` where `fresh`, and of `old` elsewhere."""
+    return np.where(fresh, new.T, old.T).T

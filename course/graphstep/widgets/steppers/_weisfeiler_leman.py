@@ -1,0 +1,173 @@
+"""Weisfeiler-Leman colour refinement."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+
+from graphstep import algorithms
+from graphstep.algorithms._inputs import numbered
+from graphstep.graphs import AnyGraph
+from graphstep.widgets._frames import Frame, Row
+from graphstep.widgets._learner import Learner, Unusable
+from graphstep.widgets._stepper import Frames, Positions
+from graphstep.widgets._trace import Entry
+from graphstep.widgets.drawing._colours import Categorical
+from graphstep.widgets.steppers._explorer import Explorer
+from graphstep.widgets.steppers._narration import counted, listed, narrated, notes
+
+MAX_NAMED_COLOURS = 252
+
+
+def weisfeiler_leman(
+    G: AnyGraph,
+    step: Callable[..., Any] | None = None,
+    *,
+    colours: Mapping[Hashable, Hashable] | None = None,
+    pos: Positions = None,
+) -> "WeisfeilerLeman":
+    """Step through colour refinement, with every node alike at the start unless given `colours`.
+
+    `step(G, colours) -> dict` is your own version of one round. Call your colours anything
+    hashable: all that is checked is which nodes share one.
+    """
+    return WeisfeilerLeman(G, step, colours, pos)
+
+
+class WeisfeilerLeman(Explorer):
+    title = "Weisfeiler-Leman"
+    unit = "round"
+
+    def __init__(
+        self,
+        G: AnyGraph,
+        step: Callable[..., Any] | None,
+        colours: Mapping[Hashable, Hashable] | None,
+        pos: Positions,
+    ) -> None:
+        self._colours = colours
+        super().__init__(G, step, pos=pos)
+
+    def frames(self) -> Frames:
+        rounds = algorithms.weisfeiler_leman(self.graph, self._colours)
+        stable, count, last = yield from narrated(rounds, self._describe)
+        if not stable:
+            return f"Did not converge: colours are still splitting after {counted(count, 'round')}."
+        alike = "No depth of message passing tells apart nodes that still share a colour."
+        rest = (
+            alike if last.values.max() + 1 < len(self.graph) else "Every node has its own colour."
+        )
+        return f"Stable after {counted(count - 1, 'round')}. {rest}"
+
+    def scale(self) -> Categorical:
+        count = self.trace.entries[-1].frame.values.max() + 1
+        names = range(count if count <= MAX_NAMED_COLOURS else 0)
+        return Categorical("colour", [str(name) for name in names])
+
+    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+        if before is None:
+            return None
+        result = learner(self.graph.networkx, self.graph.by_node(before.values))
+        given = learner.by_key(result, self.graph.nodes)
+        try:
+            yours = numbered(given)
+        except TypeError:
+            raise Unusable(
+                f"{learner.name} should give colours that can be dict keys, such as numbers or "
+                f"tuples, but gave {brief(given)}."
+            ) from None
+        # Groups that they have right keep the reference's colour, and the others get new ones.
+        both = numbered(zip(yours.tolist(), frame.values.tolist(), strict=True))
+        right = (_sizes(both) == _sizes(yours)) & (_sizes(both) == _sizes(frame.values))
+        values = frame.values.copy()
+        values[~right] = values.max() + 1 + np.unique(yours[~right], return_inverse=True)[1]
+        return replace(frame, values=values, notes=self._notes(values))
+
+    def differing(self, yours: Frame, frame: Frame) -> np.ndarray:
+        return yours.values != frame.values
+
+    def mismatch(self, row: int, entry: Entry) -> str:
+        assert entry.before
+        other = self._disputed(row, entry)
+        name, old = self.graph.nodes[other], entry.before.values
+        own, theirs = self._signature(row, old), self._signature(other, old)
+        if entry.frame.values[other] == entry.frame.values[row]:
+            return f"yours tells it from node {name}, but both see the same colours ({own})."
+        return f"yours gives it ({own}) the same colour as node {name} ({theirs})."
+
+    def hint(self, entry: Entry) -> str:
+        assert entry.before
+        row, old = self.first_wrong(entry), entry.before.values
+        other = self._disputed(row, entry)
+        if entry.frame.values[other] == entry.frame.values[row]:
+            return "Only the old colours may matter, not the neighbours' order or names."
+        if old[row] != old[other]:
+            return "A node's own colour counts too."
+        if set(self._heard(row, old)) == set(self._heard(other, old)):
+            return "How often a colour occurs matters, and a set forgets that."
+        return ""
+
+    def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
+        colour = frame.values[row]
+        alike = [self.graph.nodes[at] for at in np.flatnonzero(frame.values == colour) if at != row]
+        sharing = f"It shares this colour with {counted(len(alike), 'node')}: {listed(alike)}"
+        sharing = sharing if alike else "No other node has this colour."
+        if before is None:
+            return [("start", "", f"colour {colour}"), sharing]
+        rows: list[Row] = [("own", "", f"colour {before.values[row]}")]
+        rows += [
+            (f"from {self.graph.nodes[at]}", "", f"colour {before.values[at]}")
+            for at in self.neighbours(row)[0]
+        ]
+        return [*rows, ("hash", self._signature(row, before.values), f"colour {colour}"), sharing]
+
+    def detail(self, row: int, entry: Entry) -> Sequence[Row]:
+        rows = list(self.explain(row, entry.before, entry.frame))
+        if entry.yours and entry.before:
+            outcome = "✗ differs" if row in np.asarray(entry.wrong) else "✓ agrees"
+            others = _sizes(entry.yours.values)[row] - 1
+            rows.append(("yours", outcome, f"shared with {counted(others, 'node')}"))
+        return rows
+
+    def _describe(self, _count: int, before: Frame | None, groups: np.ndarray) -> Frame:
+        colours = _inherited(before.values, groups) if before else groups
+        count = int(colours.max()) + 1
+        caption = counted(count, "colour")
+        if before:
+            was = before.values.max() + 1
+            caption += f", up from {was:,}" if count > was else ", as before"
+        return Frame(colours, f"{caption}.", notes=self._notes(colours), metrics={"colours": count})
+
+    def _notes(self, colours: np.ndarray) -> list[str] | None:
+        return notes(self.graph, (f"colour {colour}" for colour in colours))
+
+    def _heard(self, row: int, colours: np.ndarray) -> list[int]:
+        return sorted(colours[self.neighbours(row)[0]].tolist())
+
+    def _signature(self, row: int, colours: np.ndarray) -> str:
+        heard = Counter(self._heard(row, colours)).items()
+        terms = [f"{colour}" if times == 1 else f"{colour} ×{times}" for colour, times in heard]
+        return f"own {colours[row]}, neighbours {{{listed(terms, limit=20)}}}"
+
+    def _disputed(self, row: int, entry: Entry) -> int:
+        """A node that shares the colour of `row` in one colouring but not in the other."""
+        assert entry.yours
+        yours, colours = entry.yours.values, entry.frame.values
+        return int(np.argmax((yours == yours[row]) != (colours == colours[row])))
+
+
+def _sizes(colours: np.ndarray) -> np.ndarray:
+    """For each node, how many nodes have its colour."""
+    return np.bincount(colours)[colours]
+
+
+def _inherited(old: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Let the largest part of each split colour keep it, so that only what is new changes hue."""
+    parents = old[np.unique(groups, return_index=True)[1]]
+    by_size = np.argsort(-np.bincount(groups), kind="stable")
+    fresh = np.full(len(parents), True)
+    fresh[by_size[np.unique(parents[by_size], return_index=True)[1]]] = False
+    return np.where(fresh, old.max() + np.cumsum(fresh), parents)[groups]
