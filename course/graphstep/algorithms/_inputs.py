@@ -1,12 +1,14 @@
 """Check the references' arguments, and turn them into arrays in the order of ``list(G)``."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from graphstep.graphs import IndexedGraph
+
+Labels: TypeAlias = Mapping[Hashable, Any]  # node -> class
 
 MAX_CLASSES = 200
 
@@ -44,7 +46,7 @@ def node_array(graph: IndexedGraph, values: Any, name: str) -> np.ndarray:
     return array
 
 
-def plain_labels(labels: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
+def plain_labels(labels: Labels) -> dict[Hashable, Any]:
     """Return the labels as plain Python values, without those that are None or NaN."""
     if not isinstance(labels, Mapping):
         raise TypeError(f"labels must be a dict of node -> class, not {type(labels).__name__}.")
@@ -53,7 +55,7 @@ def plain_labels(labels: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
 
 
 def class_codes(
-    graph: IndexedGraph, labels: Mapping[Hashable, Any], classes: Iterable | None = None
+    graph: IndexedGraph, labels: Labels, classes: Iterable | None = None
 ) -> tuple[list, np.ndarray]:
     """Return the classes, and each node's class number or -1 if it has no label.
 
@@ -65,13 +67,20 @@ def class_codes(
         raise ValueError(f"labels has {len(found):,} classes, and the limit is {MAX_CLASSES}.")
     if classes is None:
         classes = [0, 1] if len(found) < 2 and found.keys() <= {0, 1} else _ascending(found)
+    by_row = {graph.row(node): label for node, label in labels.items()}
+    classes = list(dict.fromkeys(classes))
+    return classes, codes_by_row(len(graph), by_row, classes)
+
+
+def codes_by_row(count: int, labels: Mapping[Any, Any], classes: list) -> np.ndarray:
+    """Return the place in `classes` of each row's label, or -1 if it has none."""
     numbers = {label: number for number, label in enumerate(classes)}
-    codes = np.full(len(graph), -1)
-    for node, label in labels.items():
+    codes = np.full(count, -1)
+    for row, label in labels.items():
         if label not in numbers:
-            raise ValueError(f"The label {label!r} is not among the classes {list(numbers)}.")
-        codes[graph.row(node)] = numbers[label]
-    return list(numbers), codes
+            raise ValueError(f"The label {label!r} is not among the classes {classes}.")
+        codes[row] = numbers[label]
+    return codes
 
 
 def numbered(names: Iterable[Hashable]) -> np.ndarray:

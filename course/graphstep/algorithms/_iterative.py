@@ -1,12 +1,12 @@
 """Iterative classification: a node's features and its neighbours' classes, together."""
 
-from collections.abc import Generator, Hashable, Mapping
+from collections.abc import Generator
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from graphstep.algorithms._inputs import class_codes, node_array
+from graphstep.algorithms._inputs import Labels, class_codes, node_array
 from graphstep.graphs import AnyGraph, merged, transition_matrix
 
 # A classifier that went on being refitted would never let the classes settle.
@@ -24,7 +24,7 @@ class Round(NamedTuple):
 def iterative_classification(
     G: AnyGraph,
     features: Any,
-    labels: Mapping[Hashable, Any],
+    labels: Labels,
     *,
     weight: str | None = None,
     max_rounds: int = 50,

@@ -1,20 +1,19 @@
 """Relational classification: labels spread along edges by repeated averaging."""
 
-from collections.abc import Generator, Hashable, Mapping
-from typing import Any
+from collections.abc import Generator
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from graphstep.algorithms._convergence import iterate
-from graphstep.algorithms._inputs import ascending_order, class_codes
+from graphstep.algorithms._inputs import Labels, ascending_order, class_codes
 from graphstep.graphs import AnyGraph, merged, transition_matrix
 
 
 def relational_classification(
     G: AnyGraph,
-    labels: Mapping[Hashable, Any],
+    labels: Labels,
     *,
     classes: list | None = None,
     in_place: bool = True,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from graphstep.checks._failure import CheckFailed, NotWritten, explain
+from graphstep.checks._failure import CheckFailed, NotWritten, explain, last_line
 
 
 @contextmanager
@@ -35,7 +35,5 @@ def once_written() -> Iterator[None]:
 
 def _raised_by_the_cell(error: BaseException) -> bool:
     """Whether the error came from the cell's own lines, not from a function that they call."""
-    entry = error.__traceback__
-    while entry and entry.tb_next:
-        entry = entry.tb_next
-    return entry is not None and entry.tb_frame.f_code.co_name == "<module>"
+    line = last_line(error, lambda _: True)
+    return line is not None and line.name == "<module>"

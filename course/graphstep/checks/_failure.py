@@ -1,8 +1,9 @@
-"""The exceptions that checks raise, which a notebook shows without a traceback."""
+"""What went wrong in a learner's code, in words that a notebook shows without a traceback."""
 
-import linecache
 import textwrap
 import traceback
+from collections.abc import Callable
+from typing import Any
 
 LEARNER_MODULE = "__main__"
 
@@ -29,30 +30,39 @@ class NotWritten(CheckFailed):
         return [f"○ {self}"]
 
 
-def stub_behind(error: BaseException) -> str | None:
-    """The name of the unwritten function that raised `error`, if that is what happened."""
+def not_written(error: BaseException) -> NotWritten | None:
+    """The failure to report, if `error` came from a function that is still a stub."""
     # Torch raises NotImplementedError too, but always with a message; a stub has none.
     if not isinstance(error, NotImplementedError) or error.args:
         return None
     *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
-    return frame.f_code.co_qualname
+    return NotWritten(frame.f_code.co_qualname)
+
+
+def last_line(error: BaseException, within: Callable[[Any], bool]) -> traceback.FrameSummary | None:
+    """The last line that `error` passed through, of the code whose globals `within` accepts."""
+    for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if within(frame.f_globals):
+            return traceback.FrameSummary(
+                frame.f_code.co_filename, number, frame.f_code.co_qualname
+            )
+    return None
+
+
+def raised(error: BaseException, place: str = "") -> str:
+    """The error's type and message in one line."""
+    return f"{type(error).__name__}{place}: {textwrap.shorten(str(error), 400)}".removesuffix(": ")
 
 
 def explain(error: BaseException, called: str | None = None) -> CheckFailed:
     """Turn an error from the learner's code into a short failure that points at their line."""
-    if isinstance(error, CheckFailed):
-        return error
-    if stub := stub_behind(error):
-        return NotWritten(stub)
-
+    if failure := error if isinstance(error, CheckFailed) else not_written(error):
+        return failure
     where = hint = None
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals.get("__name__") == LEARNER_MODULE:
-            code = frame.f_code
-            in_cell = code.co_name == "<module>"
-            line = linecache.getline(code.co_filename, number).strip()
-            where = f"{'this cell' if in_cell else code.co_qualname}, line {number}: {line}"
-            undefined = in_cell and isinstance(error, NameError)
-            hint = "Run the cells above this one first." if undefined else None
-    raised = f"{type(error).__name__}: {textwrap.shorten(str(error), 400)}".removesuffix(": ")
-    return CheckFailed("The code stopped.", called=called, raised=raised, where=where, hint=hint)
+    if line := last_line(error, lambda names: names.get("__name__") == LEARNER_MODULE):
+        in_cell = line.name == "<module>"
+        where = f"{'this cell' if in_cell else line.name}, line {line.lineno}: {line.line}"
+        if in_cell and isinstance(error, NameError):
+            hint = "Run the cells above this one first."
+    rows = {"called": called, "raised": raised(error), "where": where, "hint": hint}
+    return CheckFailed("The code stopped.", **rows)

@@ -1,35 +1,27 @@
 """Calling a learner's function safely, and putting what goes wrong into one friendly line."""
 
 import inspect
-import traceback
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
-from reprlib import repr as brief
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from graphstep.checks._failure import stub_behind
+from graphstep.checks._brief import brief
+from graphstep.checks._failure import last_line, not_written, raised
 from graphstep.graphs import IndexedGraph
 
 
 class Unusable(Exception):
     """The learner's function gave nothing to compare. The message is a line to show them."""
 
+    kind = "error"
+
 
 class Unwritten(Unusable):
     """The learner's function is still a stub."""
 
-
-@dataclass(frozen=True)
-class Divergence:
-    """Where the learner's function first leaves the reference."""
-
-    step: int
-    node: Hashable
-    yours: Any
-    expected: Any
+    kind = "unwritten"
 
 
 class Learner:
@@ -100,20 +92,16 @@ class Learner:
 
 def unusable(error: BaseException, function: Callable[..., Any]) -> Unusable:
     """The error in a line, with the last line of the learner's own code that it passed through."""
-    if stub := stub_behind(error):
-        return Unwritten(f"{stub} is not written yet.")
+    if stub := not_written(error):
+        return Unwritten(str(stub))
     name = getattr(function, "__name__", "your function")
     if isinstance(error, nx.NetworkXError) and "Frozen" in str(error):
         return Unusable(f"{name} tries to change the graph. Leave it as it is, or change G.copy().")
     namespace = getattr(inspect.unwrap(function), "__globals__", None)
-    stack = list(traceback.walk_tb(error.__traceback__))
-    own = [(frame, line) for frame, line in stack if frame.f_globals is namespace]
     place = ""
-    if own:
-        last = traceback.StackSummary.extract(own[-1:])[0]
+    if last := last_line(error, lambda names: names is namespace):
         place = f" at line {last.lineno}" + (f", `{last.line}`" if last.line else "")
-    raised = f"{type(error).__name__}{place}: {str(error)[:300]}".removesuffix(": ")
-    return Unusable(f"{name} raised {raised}")
+    return Unusable(f"{name} raised {raised(error, place)}")
 
 
 def _copy(value: Any) -> Any:

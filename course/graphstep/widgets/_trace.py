@@ -1,13 +1,52 @@
-"""The steps of a run, in bounded memory."""
+"""The steps of a run, in bounded memory. Nodes are named by their row in the graph's node order."""
 
-from dataclasses import dataclass
+from collections.abc import Generator, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
-
-from graphstep.widgets._frames import Frame
 
 MAX_BYTES = 48_000_000
 MAX_FRAMES = 1200
+
+# A sentence, or a line of working: (what, arithmetic, result).
+Row: TypeAlias = str | tuple[str, str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One step. Only `values` is needed: a number, or a vector, for each node."""
+
+    values: np.ndarray
+    caption: str = ""
+    shade: ArrayLike | None = None  # what the colour scale reads, when that is not `values`
+    notes: Sequence[str] | None = None  # shown for each node in place of its value
+    ringed: ArrayLike = ()  # rows with an outline, such as labelled nodes
+    focus: ArrayLike = ()  # rows with a halo, such as the node being updated
+    lit: ArrayLike = ()  # (row, row) edges to highlight
+    dashed: ArrayLike = ()  # (row, row) pairs to join by a dashed line
+    arrows: ArrayLike = ()  # (from, to, amount from 0 to 1) arrowheads that travel along edges
+    arrow_notes: Sequence[str] = ()  # text beside each of `arrows`
+    positions: np.ndarray | None = None  # replaces the layout; coordinates from -1 to 1
+    metrics: Mapping[str, float] = field(default_factory=dict)  # plotted against the step
+    table: Sequence[Row] = ()  # shown while no node is selected
+    data: Any = None  # whatever the stepper needs to explain or check this step
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly what this frame adds to a trace."""
+        return sum(_nbytes(part) for part in vars(self).values())
+
+
+def _nbytes(part: object) -> int:
+    if isinstance(part, np.ndarray):
+        return part.nbytes
+    if isinstance(part, dict):
+        part = list(part.values())
+    if isinstance(part, list | tuple):
+        return sum(map(_nbytes, part)) if len(part) < 10 else len(part) * _nbytes(part[0])
+    return 32
 
 
 @dataclass(eq=False)
@@ -26,6 +65,27 @@ class Entry:
         return self.frame.nbytes + (self.yours.nbytes if self.yours else 0)
 
 
+@dataclass(frozen=True)
+class Divergence:
+    """Where the learner's function first leaves the reference."""
+
+    step: int
+    node: Hashable
+    yours: Any
+    expected: Any
+
+
+@dataclass
+class Steps:
+    """Lets a `for` loop run through a generator, and then read what the generator returned."""
+
+    generator: Generator[Any, None, Any]
+    outcome: Any = None
+
+    def __iter__(self) -> Iterator[Any]:
+        self.outcome = yield from self.generator
+
+
 class Trace:
     """Keeps every step until it is full, then every second one, every fourth, and so on.
 
@@ -35,6 +95,9 @@ class Trace:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.closing = ""  # how the run ended
+        # What came of the learner's code: "same", "differs", "error" or "unwritten", and why.
+        self.verdict_kind = self.verdict = ""
+        self.divergence: Divergence | None = None
         self.stride = 1
         self._opening = 12
         self._nbytes = 0

@@ -9,15 +9,14 @@ import ipywidgets
 from IPython.display import DisplayHandle, display
 
 from graphstep.widgets import _notebook
-from graphstep.widgets._frames import Row
-from graphstep.widgets._trace import Entry, Trace
+from graphstep.widgets._trace import Divergence, Entry, Row, Trace
+from graphstep.widgets.drawing._scene import Scene
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from graphstep.widgets.drawing._canvas import Canvas
     from graphstep.widgets.drawing._player import Player
-    from graphstep.widgets.drawing._scene import Scene
 
 MAX_DETAIL_ROWS = 60
 
@@ -26,17 +25,13 @@ class TraceView(ipywidgets.VBox):
     """Shows `trace`. While a notebook is graded it builds nothing, and imports nothing to draw."""
 
     title = ""
-    trace: Trace
-    # The outcome of running the learner's code: "same", "differs", "error" or "unwritten", and why.
-    verdict_kind = ""
-    verdict = ""
-
     canvas: Canvas
     player: Player
     caught_up = True  # whether the browser has drawn the steps last sent to it
 
     def __init__(self) -> None:
-        super().__init__(_dom_classes=["gs-stepper"])
+        super().__init__()
+        self.add_class("gs-stepper")
         self._cell: str | None = None
         self._still: DisplayHandle | None = None
         self._drawn: list[Entry] = []
@@ -45,12 +40,30 @@ class TraceView(ipywidgets.VBox):
             self._build()
             _notebook.when_cell_runs_again(self._superseded)
 
+    @property
+    def trace(self) -> Trace:
+        raise NotImplementedError
+
+    @property
+    def verdict(self) -> str:
+        """The line above the picture, on what came of the learner's code."""
+        return "" if _notebook.grading() else self.trace.verdict
+
+    @property
+    def verdict_kind(self) -> str:
+        return "" if _notebook.grading() else self.trace.verdict_kind
+
+    @property
+    def divergence(self) -> Divergence | None:
+        """The step and node at which the learner's function first leaves the reference, if any."""
+        return None if _notebook.grading() else self.trace.divergence
+
     def scene(self) -> Scene:
         raise NotImplementedError
 
     def detail(self, row: int, entry: Entry) -> Sequence[Row]:
         """What to show beside the picture about the selected node."""
-        return ()
+        raise NotImplementedError
 
     def controls(self) -> Sequence[ipywidgets.Widget]:
         """Extra controls, shown beside the player."""
@@ -62,6 +75,10 @@ class TraceView(ipywidgets.VBox):
 
     def clicked(self, row: int) -> None:
         """Respond to a click on a node, which has already been selected."""
+
+    def still_step(self) -> int:
+        """The step that the still shows, unless the learner's function differs at one."""
+        return -1
 
     def entry(self, step: int) -> Entry:
         """A step of the trace; where it was not kept, the nearest one that was."""
@@ -115,7 +132,7 @@ class TraceView(ipywidgets.VBox):
         self.redraw()
         self.canvas.observe(self._show_detail, ["position", "selected"])
         self.canvas.on_msg(lambda _canvas, message, _buffers: self._receive(message))
-        bar = ipywidgets.HBox([self.player, *self.controls()], _dom_classes=["gs-bar"])
+        bar = ipywidgets.HBox([self.player, *self.controls()]).add_class("gs-bar")
         self.children = [bar, self.canvas]
 
     def _receive(self, message: Mapping[str, Any]) -> None:
@@ -173,10 +190,8 @@ class TraceView(ipywidgets.VBox):
         words = {"text/plain": " ".join(filter(None, [self.verdict, self.trace.closing]))}
         if not self.trace.entries:
             return words
-        return {**words, "image/png": png(self.figure(self._still_step()))}
-
-    def _still_step(self) -> int:
-        return -1
+        step = self.divergence.step if self.divergence else self.still_step()
+        return {**words, "image/png": png(self.figure(step))}
 
     def __repr__(self) -> str:
         return f"<{self.title} stepper: run this cell in JupyterLab to use it>"

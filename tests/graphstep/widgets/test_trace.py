@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from graphstep import widgets
 from graphstep.algorithms import pagerank_steps
 from graphstep.widgets import _trace as trace_module
-from graphstep.widgets._frames import Frame
-from graphstep.widgets._trace import MAX_BYTES, MAX_FRAMES, Entry, Trace
+from graphstep.widgets._trace import MAX_BYTES, MAX_FRAMES, Entry, Frame, Trace
 
 
 @given(st.integers(1, 3000), st.sampled_from([1, 20_000, 500_000]), st.integers(0, 3000))

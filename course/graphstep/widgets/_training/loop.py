@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from numbers import Real
-from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
 import torch
 
+from graphstep.checks._brief import brief
 from graphstep.graphs import MAX_NODES
 from graphstep.widgets._learner import Unusable, unusable
 

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from graphstep.algorithms._inputs import codes_by_row, plain_labels
 from graphstep.graphs import IndexedGraph
 from graphstep.widgets._learner import Unusable
+from graphstep.widgets._text import class_name
 from graphstep.widgets._training.projection import even_spread
 from graphstep.widgets.drawing._colours import Categorical
 from graphstep.widgets.drawing._scene import Geometry
@@ -28,7 +30,8 @@ class Points:
         if graph and count != len(graph):
             raise Unusable(f"The embedding has {count} rows, but the graph has {len(graph)} nodes.")
         keys: Sequence[Hashable] = graph.nodes if graph else range(count)
-        point_names, class_names = (names, None) if _size(names) == count else (None, names)
+        one_each = names is not None and len(names) == count
+        point_names, class_names = (names, None) if one_each else (None, names)
         if not graph and point_names is not None and len(set(point_names)) == count:
             keys = list(point_names)
         classes, scale = _classes(keys, labels, class_names)
@@ -37,31 +40,21 @@ class Points:
         return cls(keys, classes, scale, Geometry(shown, even_spread(count), edges, False))
 
 
-def _size(values: Sequence[Any] | None) -> int | None:
-    return None if values is None else len(values)
-
-
 def _classes(
     keys: Sequence[Hashable], labels: Any, names: Sequence[str] | None
 ) -> tuple[np.ndarray, Categorical]:
-    if isinstance(labels, Mapping):
-        labels = [labels.get(key) for key in keys]
     if labels is None:
         if names is not None:
             raise Unusable(f"The embedding has {len(keys)} rows, but there are {len(names)} names.")
         return np.zeros(len(keys)), Categorical("", [""])
-    labels = [label.item() if hasattr(label, "item") else label for label in labels]
-    labels = [label if label == label else None for label in labels]  # NaN means no label too
+    labels = [labels.get(key) for key in keys] if isinstance(labels, Mapping) else list(labels)
     if len(labels) != len(keys):
         raise Unusable(f"The embedding has {len(keys)} rows, but there are {len(labels)} labels.")
-    found = sorted(set(labels) - {None}, key=lambda label: (isinstance(label, str), label))
+    # A column of labels has a tensor of one element for each point.
+    by_row = plain_labels(dict(enumerate(x.item() if hasattr(x, "item") else x for x in labels)))
+    found = sorted(set(by_row.values()), key=lambda label: (isinstance(label, str), label))
     if names is not None and not set(found) <= set(range(len(names))):
         raise Unusable("names should have one name for each point, or one for each class from 0.")
-    titles = [names[int(label)] if names is not None else _title(label) for label in found]
-    place = {label: at for at, label in enumerate(found)}
-    classes = np.array([place.get(label, -1) for label in labels])
-    return classes, Categorical("", titles, "no label" if None in labels else "")
-
-
-def _title(label: Any) -> str:
-    return label if isinstance(label, str) else f"class {label}"
+    titles = [class_name(label) if names is None else names[int(label)] for label in found]
+    classes = codes_by_row(len(keys), by_row, found)
+    return classes, Categorical("", titles, "no label" if (classes < 0).any() else "")

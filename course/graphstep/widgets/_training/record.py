@@ -9,27 +9,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphstep.graphs import IndexedGraph
-from graphstep.widgets._frames import Frame
 from graphstep.widgets._learner import Unusable, Unwritten
-from graphstep.widgets._trace import Entry, Trace
+from graphstep.widgets._text import counted
+from graphstep.widgets._trace import Entry, Frame, Trace
+from graphstep.widgets._training.points import Points
 from graphstep.widgets._training.projection import Projection
-from graphstep.widgets.steppers._narration import counted
 
 if TYPE_CHECKING:
     from graphstep.widgets._training.loop import Epoch
-    from graphstep.widgets._training.points import Points
 
 
 class TrainingRecord:
     def __init__(
         self, graph: IndexedGraph | None, labels: Any, names: Sequence[str] | None, epochs: int
     ) -> None:
-        self._graph, self._labels, self._names, self._epochs = graph, labels, names, epochs
+        self._graph, self._labels, self._names, self.epochs = graph, labels, names, epochs
         self._projection = Projection()
         self.trace = Trace()
         self.history: dict[str, list[float]] = {}
         self.points: Points | None = None
-        self.kind = self.verdict = ""
         self.ended = False
 
     def add(self, outcome: Epoch | Unusable | None) -> None:
@@ -43,17 +41,14 @@ class TrainingRecord:
                 self.trace.add(Entry(done, self._frame(outcome), before))
                 for name, value in outcome.metrics.items():
                     self.history.setdefault(name, []).append(value)
-        except Unwritten as problem:
-            self.kind, self.verdict = "unwritten", str(problem)
         except Unusable as problem:
-            self.kind, self.verdict = "error", f"Stopped at epoch {done}. {problem}"
-        self.ended = bool(self.verdict) or not outcome or len(self.trace) >= self._epochs
-        if self.ended and not self.verdict:
+            when = "" if isinstance(problem, Unwritten) else f"Stopped at epoch {done}. "
+            self.trace.verdict_kind, self.trace.verdict = problem.kind, f"{when}{problem}"
+        self.ended = bool(self.trace.verdict) or not outcome or len(self.trace) >= self.epochs
+        if self.ended and not self.trace.verdict:
             self.trace.closing = f"Trained for {counted(len(self.trace), 'epoch')}."
 
     def _frame(self, epoch: Epoch) -> Frame:
-        from graphstep.widgets._training.points import Points
-
         advice = "Look for log(0) or a division by zero, or lower the learning rate and reset."
         if not math.isfinite(loss := epoch.metrics["loss"]):
             raise Unusable(f"The loss is {'NaN' if math.isnan(loss) else 'infinite'}. {advice}")

@@ -7,22 +7,26 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import ipywidgets
 import numpy as np
 
 from graphstep.graphs import AnyGraph, indexed
 from graphstep.widgets import _notebook
-from graphstep.widgets._frames import Row, number
 from graphstep.widgets._learner import Unusable
-from graphstep.widgets._trace import Entry, Trace
+from graphstep.widgets._text import number
+from graphstep.widgets._trace import Entry, Row, Trace
+from graphstep.widgets._training.points import Points
 from graphstep.widgets._training.record import TrainingRecord
 from graphstep.widgets._view import TraceView
+from graphstep.widgets.drawing._controls import button
+from graphstep.widgets.drawing._scene import Scene
 
 if TYPE_CHECKING:
     from graphstep.widgets._training.loop import Epoch, TrainingLoop
-    from graphstep.widgets.drawing._scene import Scene
+
+Loop: TypeAlias = Callable[[], Iterator[Mapping[str, Any]]]
 
 FRAME_SECONDS = 0.03
 LAGGING_FRAME_SECONDS = 2.0
@@ -31,7 +35,7 @@ SHORTEST_RUN_SECONDS = 6.0
 
 
 def training(
-    run: Callable[[], Iterator[Mapping[str, Any]]],
+    run: Loop,
     graph: AnyGraph | None = None,
     *,
     labels: Any = None,
@@ -47,29 +51,19 @@ def training(
     Only the loss is needed; any other number is plotted too. The embedding's rows are coloured by
     `labels` and joined by the edges of `graph`. `names` names either the rows or the classes.
     """
-    return Training(run, graph, labels, names, epochs)
+    if not callable(run):
+        raise TypeError("training takes the function itself, without brackets: training(run).")
+    if epochs < 1:
+        raise ValueError(f"epochs must be at least 1, found {epochs}.")
+    rows = None if graph is None or _notebook.grading() else indexed(graph)
+    return Training(run, partial(TrainingRecord, rows, labels, names, epochs))
 
 
 class Training(TraceView):
     title = "Training"
-    divergence = None
 
-    def __init__(
-        self,
-        run: Callable[[], Iterator[Mapping[str, Any]]],
-        graph: AnyGraph | None,
-        labels: Any,
-        names: Sequence[str] | None,
-        epochs: int,
-    ) -> None:
-        if not callable(run):
-            raise TypeError("training takes the function itself, without brackets: training(run).")
-        if epochs < 1:
-            raise ValueError(f"epochs must be at least 1, found {epochs}.")
-        self.epochs = epochs
-        self._run = run
-        rows = None if graph is None or _notebook.grading() else indexed(graph)
-        self._new_record = partial(TrainingRecord, rows, labels, names, epochs)
+    def __init__(self, run: Loop, new_record: Callable[[], TrainingRecord]) -> None:
+        self._run, self._new_record = run, new_record
         self._record = self._new_record()
         self._held: list[Epoch | Unusable | None] = []
         self._loop: TrainingLoop | None = None
@@ -86,7 +80,7 @@ class Training(TraceView):
         super().__init__()
 
     @property
-    def trace(self) -> Trace:  # type: ignore[override]
+    def trace(self) -> Trace:
         return self._record.trace
 
     @property
@@ -151,11 +145,8 @@ class Training(TraceView):
             self._publish()
 
     def scene(self) -> Scene:
-        from graphstep.widgets._training.points import Points
-        from graphstep.widgets.drawing._scene import Scene
-
         points = self._record.points or Points.of(0, None, None, None)
-        return Scene(points.geometry, points.scale, {}, False, {}, False, "epoch")
+        return Scene(points.geometry, points.scale, "epoch")
 
     def detail(self, row: int, entry: Entry) -> Sequence[Row]:
         if not self._record.points:
@@ -170,8 +161,6 @@ class Training(TraceView):
         return [*rows, f"Nearest in the picture: {names or 'none'}."]
 
     def buttons(self) -> Sequence[ipywidgets.Widget]:
-        from graphstep.widgets.drawing._player import button
-
         self._toggle = button("play", "Train or pause (space)", self._start_or_pause, "Train")
         self._toggle.add_class("gs-toggle")
         self._single = button("step-forward", "Train for one epoch", self.advance, "1 epoch")
@@ -186,10 +175,9 @@ class Training(TraceView):
             step=0.1,
             description="learning rate",
             readout_format=".2g",
-            _dom_classes=["gs-wide"],
         )
         self._rate.observe(self._rate_moved, "value")
-        return [self._rate]
+        return [self._rate.add_class("gs-wide")]
 
     def _begin(self) -> None:
         from graphstep.widgets._training.loop import TrainingLoop
@@ -213,10 +201,9 @@ class Training(TraceView):
     def _add(self, outcome: Epoch | Unusable | None) -> None:
         with self._recording:
             self._record.add(outcome)
-            self.verdict_kind, self.verdict = self._record.kind, self._record.verdict
 
     def _train(self, paused: threading.Event) -> None:
-        pace, published = min(FRAME_SECONDS, SHORTEST_RUN_SECONDS / self.epochs), 0.0
+        pace, published = min(FRAME_SECONDS, SHORTEST_RUN_SECONDS / self._record.epochs), 0.0
         while not paused.is_set():
             started = time.monotonic()
             with _notebook.turn:

@@ -45,12 +45,11 @@ class Continuous:
         stops = [CLASSES[0], NEUTRAL[theme], CLASSES[1]] if self.diverging else SEQUENTIAL[theme]
         return ramp(stops, MISSING)
 
-    def places(self, shade: np.ndarray) -> np.ndarray:
-        share = np.clip((shade - self.low) / (self.high - self.low or 1), 0, 1) ** self.power
-        return np.nan_to_num(np.round(share * (MISSING - 1)), nan=MISSING)
+    def share(self, shade: np.ndarray) -> np.ndarray:
+        return np.clip((shade - self.low) / (self.high - self.low or 1), 0, 1)
 
-    def readings(self, shade: np.ndarray) -> np.ndarray:
-        return shade
+    def places(self, shade: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(np.round(self.share(shade) ** self.power * (MISSING - 1)), nan=MISSING)
 
     def legend(self) -> dict[str, Any]:
         ticks = self.low + (self.high - self.low) * np.array([0, 0.5, 1]) ** (1 / self.power)
@@ -73,9 +72,6 @@ class Categorical:
 
     def places(self, shade: np.ndarray) -> np.ndarray:
         return np.where(shade < 0, 0, np.nan_to_num(shade % 252 + 1, nan=MISSING))
-
-    def readings(self, shade: np.ndarray) -> np.ndarray:
-        return shade
 
     def legend(self) -> dict[str, Any]:
         keys = [[name, place + 1] for place, name in enumerate(self.names[:252]) if name]
@@ -113,9 +109,6 @@ class Beliefs:
         hue = shade.argmax(axis=1) % self._hues
         places = hue * self._levels + np.round(sureness**0.6 * (self._levels - 1))
         return np.nan_to_num(places, nan=MISSING)
-
-    def readings(self, shade: np.ndarray) -> np.ndarray:
-        return shade.max(axis=1)
 
     def legend(self) -> dict[str, Any]:
         places = self.places(np.eye(len(self.names))).tolist()

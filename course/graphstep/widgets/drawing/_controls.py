@@ -1,9 +1,17 @@
-"""The controls that several steppers offer for their settings."""
+"""The buttons, menus and sliders that the player and the steppers share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets
+
+
+def button(
+    icon: str, tooltip: str, action: Callable[[], object], text: str = ""
+) -> ipywidgets.Button:
+    widget = ipywidgets.Button(icon=icon, tooltip=tooltip, description=text)
+    widget.on_click(lambda _: action())
+    return widget
 
 
 def menu(description: str, options: Sequence[Any], **value: Any) -> ipywidgets.Dropdown:

@@ -1,22 +1,15 @@
 """The controls that move a canvas through its frames."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import ipywidgets
 
 from graphstep.widgets.drawing._canvas import Canvas
+from graphstep.widgets.drawing._controls import button
 
 FRAME_MILLISECONDS = 600
 PLAY_MILLISECONDS = 20_000  # a long trace is played faster, to take no longer than this
 SPEEDS = {"½×": 0.5, "1×": 1, "3×": 3, "max": 1000}
-
-
-def button(
-    icon: str, tooltip: str, action: Callable[[], object], text: str = ""
-) -> ipywidgets.Button:
-    widget = ipywidgets.Button(icon=icon, tooltip=tooltip, description=text)
-    widget.on_click(lambda _: action())
-    return widget
 
 
 class Player(ipywidgets.HBox):
@@ -31,7 +24,8 @@ class Player(ipywidgets.HBox):
         self.speed = 1.0
         self.slider = ipywidgets.IntSlider(readout=False, tooltip="Step")
         self.links = [ipywidgets.jslink((canvas, "position"), (self.slider, "value"))]
-        super().__init__([*(buttons or self._buttons()), self.slider], _dom_classes=["gs-player"])
+        super().__init__([*(buttons or self._buttons()), self.slider])
+        self.add_class("gs-player")
 
     def seek(self, position: int) -> None:
         self.canvas.position = min(max(position, 0), self.canvas.last)

@@ -1,18 +1,17 @@
 """Everything that is to be drawn, in the one form that the canvas and the still both read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import sparse
-from scipy.spatial import KDTree
 
 from graphstep.graphs import IndexedGraph
-from graphstep.widgets._frames import Frame, number
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._text import number
+from graphstep.widgets._trace import Entry, Frame
 from graphstep.widgets.drawing._colours import Continuous, Scale
 
 RINGED, FOCUS, WRONG = 1, 2, 4
@@ -31,7 +30,7 @@ class Geometry:
 
     @classmethod
     def of(cls, graph: IndexedGraph, positions: np.ndarray) -> "Geometry":
-        stored = graph.adjacency if graph.directed else sparse.triu(graph.adjacency)
+        stored = graph.adjacency if graph.directed else scipy.sparse.triu(graph.adjacency)
         edges = np.column_stack(stored.tocoo().coords)
         return cls([str(node) for node in graph.nodes], positions, edges, graph.directed)
 
@@ -41,7 +40,7 @@ class Geometry:
         places = np.unique(self.positions, axis=0)
         if len(places) < 2:
             return 1.0
-        return float(np.quantile(KDTree(places).query(places, k=2)[0][:, 1], 0.2))
+        return float(np.quantile(scipy.spatial.KDTree(places).query(places, k=2)[0][:, 1], 0.2))
 
     @property
     def names_inside(self) -> bool:
@@ -76,13 +75,14 @@ class Panel:
         flags = np.zeros(len(shade), dtype=np.uint8)
         for flag, rows in ((RINGED, frame.ringed), (FOCUS, frame.focus), (WRONG, wrong)):
             flags[np.asarray(rows, dtype=int)] |= flag
-        sizes = STANDARD_SIZE * _radii(frame, shade, scale)
+        sizes = STANDARD_SIZE * _radii(shade, scale)
         notes = frame.notes
         if notes is None and shade.ndim == 2 and shade.shape[1] <= 4 and len(shade) <= 40:
             notes = [number(vector.round(2)) for vector in shade]
         with np.errstate(invalid="ignore"):
             places = scale.places(shade).astype(np.uint8)
-        return cls(frame, places, scale.readings(shade), sizes.astype(np.uint8), flags, notes)
+        readings = shade.max(axis=1) if shade.ndim == 2 else shade
+        return cls(frame, places, readings, sizes.astype(np.uint8), flags, notes)
 
     def encode(self) -> dict[str, Any]:
         frame = self.frame
@@ -105,11 +105,11 @@ class Scene:
 
     geometry: Geometry
     scale: Scale
-    marks: Mapping[str, str]  # what "ringed", "focus", "lit", "dashed" and "arrows" stand for
-    compared: bool  # whether the learner's values have a panel
-    beside: Mapping[str, Frame]
-    log_metrics: bool
     unit: str
+    marks: Mapping[str, str] = field(default_factory=dict)  # legend text by kind of mark
+    compared: bool = False  # whether the learner's values have a panel
+    beside: Mapping[str, Frame] = field(default_factory=dict)
+    log_metrics: bool = False
 
     @property
     def titles(self) -> list[str]:
@@ -145,14 +145,11 @@ class Scene:
         }
 
 
-def _radii(frame: Frame, shade: np.ndarray, scale: Scale) -> np.ndarray:
-    size, growth = frame.size, 0.85
-    if size is None and isinstance(scale, Continuous) and scale.sized:
-        size = (shade - scale.low) / (scale.high - scale.low or 1)
-        growth = 0.85 if scale.power == 1 else 3.4  # where hubs are few, they can be large
-    if size is None:
+def _radii(shade: np.ndarray, scale: Scale) -> np.ndarray:
+    if not (isinstance(scale, Continuous) and scale.sized):
         return np.ones(len(shade))
-    return 0.6 + growth * np.sqrt(np.clip(np.nan_to_num(np.asarray(size, dtype=float)), 0, 1))
+    growth = 0.85 if scale.power == 1 else 3.4  # where hubs are few, they can be large
+    return 0.6 + growth * np.sqrt(np.nan_to_num(scale.share(shade)))
 
 
 def _pack(values: ArrayLike, dtype: str) -> bytes:

@@ -16,7 +16,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from graphstep.widgets._frames import number
+from graphstep.widgets._text import number
 from graphstep.widgets._trace import Entry, Trace
 from graphstep.widgets.drawing._colours import CLASSES
 from graphstep.widgets.drawing._scene import Scene

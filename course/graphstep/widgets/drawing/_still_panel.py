@@ -11,7 +11,8 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
-from graphstep.widgets._frames import Frame, number
+from graphstep.widgets._text import number
+from graphstep.widgets._trace import Frame
 from graphstep.widgets.drawing._colours import MISSING, NEUTRAL
 from graphstep.widgets.drawing._scene import (
     FOCUS,
@@ -92,9 +93,9 @@ def _draw_highlights(axes: Axes, frame: Frame, points: np.ndarray) -> None:
     for at, (source, target, amount) in enumerate(arrows if len(arrows) <= 200 else ()):
         start, end = points[int(source)], points[int(target)]
         size = largest * (0.3 + 0.7 * np.sqrt(amount))
-        dart = {"arrowstyle": "-|>", "mutation_scale": size, "lw": 0, "shrinkB": 0}
+        head = {"arrowstyle": "-|>", "mutation_scale": size, "lw": 0, "shrinkB": 0}
         if source != target:
-            _arrow(axes, start, start + 0.68 * (end - start), color=ACCENT, zorder=0.7, **dart)
+            _arrow(axes, start, start + 0.68 * (end - start), color=ACCENT, zorder=0.7, **head)
         if frame.arrow_notes:
             _write(axes, frame.arrow_notes[at], (start + end) / 2, above=12, fontweight="bold")
 

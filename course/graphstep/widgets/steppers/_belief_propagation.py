@@ -1,6 +1,6 @@
 """Belief propagation: each message as it is sent, beside the exact marginals."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
@@ -11,20 +11,13 @@ import numpy as np
 from graphstep.algorithms._belief_propagation import Propagation, propagate
 from graphstep.algorithms._markov_field import MarkovField
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row, number
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._stepper import Frames, Positions, Step, Stepper
+from graphstep.widgets._text import ending, listed, number
+from graphstep.widgets._trace import Entry, Frame, Row
 from graphstep.widgets.drawing._colours import Beliefs
 from graphstep.widgets.drawing._controls import menu
-from graphstep.widgets.steppers._explorer import Explorer
-from graphstep.widgets.steppers._narration import (
-    darts,
-    ending,
-    likely_slip_in_shares,
-    listed,
-    narrated,
-)
+from graphstep.widgets.steppers._narration import arrows, described, likely_slip_in_shares
 
 MAX_EDGES_ONE_BY_ONE = 100
 MAX_CHECKED_MESSAGES = 500
@@ -36,7 +29,7 @@ def belief_propagation(
     G: AnyGraph,
     phi: Mapping[Hashable, Any] | None,
     psi: Any,
-    step: Callable[..., Any] | None = None,
+    step: Step = None,
     *,
     by: Literal["message", "round"] | None = None,
     pos: Positions = None,
@@ -49,40 +42,28 @@ def belief_propagation(
     `step(phi_i, psi_ij, incoming) -> vector` is your own normalised message from i to j, where
     `incoming` lists the messages to i from its other neighbours. All are NumPy arrays.
     """
-    return BeliefPropagation(G, phi, psi, step, by, pos)
+    return BeliefPropagation(G, step, pos, phi=phi, psi=psi, schedule=by)
 
 
-class BeliefPropagation(Explorer):
+class BeliefPropagation(Stepper):
     title = "Belief propagation"
     marks = {"arrows": "message"}
 
-    def __init__(
-        self,
-        G: AnyGraph,
-        phi: Mapping[Hashable, Any] | None,
-        psi: Any,
-        step: Callable[..., Any] | None,
-        by: str | None,
-        pos: Positions,
-    ) -> None:
-        self._phi, self._psi, self._by = phi, psi, by
-        super().__init__(G, step, pos=pos)
+    phi: Mapping[Hashable, Any] | None
+    psi: Any
+    schedule: str | None  # None leaves it to the graph's size
 
     @cached_property
     def field(self) -> MarkovField:
-        return MarkovField(self.graph, self._phi, self._psi)
+        return MarkovField(self.graph, self.phi, self.psi)
 
     @cached_property
     def exact(self) -> np.ndarray | None:
         return self.field.marginals() if self.field.is_enumerable else None
 
-    @cached_property
-    def by(self) -> str:
-        return self._by or ("message" if self._is_small else "round")
-
     @property
     def unit(self) -> str:  # type: ignore[override]
-        return self.by
+        return self.schedule or ("message" if self._is_small else "round")
 
     def values(self, step: int = -1) -> dict[Hashable, Any]:
         """Each node's belief, a probability for each of its states: -1 is the last step."""
@@ -92,13 +73,15 @@ class BeliefPropagation(Explorer):
         }
 
     def frames(self) -> Frames:
-        if self.by == "message" and not self._is_small:
+        if self.unit == "message" and not self._is_small:
             raise ValueError(
                 f"Message by message is for graphs of up to {MAX_EDGES_ONE_BY_ONE} edges, and this "
                 f'one has {len(self.field.source) // 2:,}. Use by="round".'
             )
-        converged, count, last = yield from narrated(propagate(self.field, self.by), self._describe)
-        closing = ending(converged, count, self.by)
+        converged, count, last = yield from described(
+            propagate(self.field, self.unit), self._describe
+        )
+        closing = ending(converged, count, self.unit)
         if self.field.is_forest:
             return closing + " With no cycles, the final beliefs are exact." * converged
         if self.exact is None:
@@ -113,10 +96,8 @@ class BeliefPropagation(Explorer):
     def beside(self) -> Mapping[str, Frame]:
         return {} if self.exact is None else {"Exact marginals": Frame(self.exact)}
 
-    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         """Their frame's data holds the messages that they got wrong, by number."""
-        if before is None:
-            return None
         field, beliefs, wrong = self.field, frame.values.copy(), {}
         sent = frame.data.sent
         sent = sent[np.diff(field.edges.indptr)[field.source[sent]] <= MAX_CHECKED_DEGREE]
@@ -137,16 +118,15 @@ class BeliefPropagation(Explorer):
     def differing(self, yours: Frame, frame: Frame) -> np.ndarray:
         return np.isin(np.arange(len(self.graph)), self.field.target[list(yours.data)])
 
-    def mismatch(self, row: int, entry: Entry) -> str:
-        message, yours = self._wrong_into(row, entry)[0]
+    def mismatch(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        message, given = self._wrong_into(row, yours)[0]
         sender = self.graph.nodes[self.field.source[message]]
-        expected = number(self._message(message, entry.frame))
-        return f"your message from {sender} is {number(yours)}, the reference is {expected}."
+        expected = number(self._message(message, frame))
+        return f"your message from {sender} is {number(given)}, the reference is {expected}."
 
-    def hint(self, entry: Entry) -> str:
-        assert entry.before
-        message, yours = self._wrong_into(self.first_wrong(entry), entry)[0]
-        phi, psi, incoming = self._inputs(message, entry.before)
+    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        message, given = self._wrong_into(row, yours)[0]
+        phi, psi, incoming = self._inputs(message, before)
         product = np.prod([np.ones_like(phi), *incoming.values()], axis=0)
         slips = {
             "Divide it by its sum, so that it adds up to 1.": phi * product @ psi,
@@ -155,10 +135,9 @@ class BeliefPropagation(Explorer):
             "Multiply the incoming messages, do not add them.": phi * sum(incoming.values()) @ psi,
         }
         if len(psi) == len(psi.T):
-            slips["psi_ij is transposed: sum over its rows, the sender's states."] = psi @ (
-                phi * product
-            )
-        return likely_slip_in_shares(yours, slips)
+            transposed = psi @ (phi * product)
+            slips["psi_ij is transposed: sum over its rows, the sender's states."] = transposed
+        return likely_slip_in_shares(given, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         size, inbox = self.field.states[row], self._inbox(row)
@@ -173,15 +152,14 @@ class BeliefPropagation(Explorer):
         return rows
 
     def detail(self, row: int, entry: Entry) -> Sequence[Row]:
-        yours = [
-            (f"your {self._name(message)}", "✗ differs", number(vector))
-            for message, vector in self._wrong_into(row, entry)
-        ]
+        wrong = self._wrong_into(row, entry.yours) if entry.yours and entry.before else []
+        yours = [(f"your {self._name(at)}", "✗ differs", number(vector)) for at, vector in wrong]
         return [*self.explain(row, entry.before, entry.frame), *yours]
 
-    def settings(self) -> Sequence[ipywidgets.Widget]:
+    def controls(self) -> Sequence[ipywidgets.Widget]:
         options = [("one at a time", "message"), ("all at once", "round")]
-        return [self.bound("by", menu("Send", options, value=self.by))] if self._is_small else []
+        send = menu("Send", options, value=self.unit)
+        return [self.bound("schedule", send)] if self._is_small else []
 
     @property
     def _is_small(self) -> bool:
@@ -189,7 +167,7 @@ class BeliefPropagation(Explorer):
 
     def _describe(self, _count: int, before: Frame | None, state: Propagation) -> Frame:
         sources, targets = self.field.source[state.sent], self.field.target[state.sent]
-        frame = Frame(state.beliefs, arrows=darts(sources, targets), data=state)
+        frame = Frame(state.beliefs, arrows=arrows(sources, targets), data=state)
         if self.exact is not None:
             gap = np.abs(state.beliefs - self.exact).max().round(9)
             frame = replace(frame, metrics={"largest gap to exact": gap})
@@ -198,7 +176,7 @@ class BeliefPropagation(Explorer):
             frame = replace(frame, metrics={"largest change in a belief": change})
         if before is None:
             return replace(frame, caption="Before any message, each belief is the node's own φ.")
-        if self.by == "round":
+        if self.unit == "round":
             return replace(frame, caption=f"All {len(sources):,} messages are sent at once.")
         (message,) = state.sent
         text = number(self._message(message, frame), 3)
@@ -246,6 +224,5 @@ class BeliefPropagation(Explorer):
         nodes = self.graph.nodes
         return f"{nodes[self.field.source[message]]} → {nodes[self.field.target[message]]}"
 
-    def _wrong_into(self, row: int, entry: Entry) -> list[tuple[int, np.ndarray]]:
-        wrong = entry.yours.data if entry.yours and entry.before else {}
-        return [(at, vector) for at, vector in wrong.items() if self.field.target[at] == row]
+    def _wrong_into(self, row: int, yours: Frame) -> list[tuple[int, np.ndarray]]:
+        return [(at, vector) for at, vector in yours.data.items() if self.field.target[at] == row]

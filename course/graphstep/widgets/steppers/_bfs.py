@@ -1,46 +1,40 @@
 """Breadth-first search as message passing."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from graphstep import algorithms
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row, number
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._stepper import Actions, Frames, Positions, Step, Stepper
+from graphstep.widgets._text import counted, listed, number
+from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Categorical
-from graphstep.widgets.steppers._explorer import EXPLAIN, Explorer
-from graphstep.widgets.steppers._narration import counted, darts, listed, narrated, notes
+from graphstep.widgets.steppers._narration import arrows, described, notes
 
 
 def bfs(
-    G: AnyGraph, source: Hashable, step: Callable[..., Any] | None = None, *, pos: Positions = None
+    G: AnyGraph, source: Hashable, step: Step = None, *, pos: Positions = None
 ) -> "BreadthFirstSearch":
     """Step through a breadth-first search from `source`, which follows the edges' direction.
 
     `step(G, states) -> dict` is your own version of one layer. A state is 1 once the search has
     reached the node, and 0 until then.
     """
-    return BreadthFirstSearch(G, source, step, pos)
+    return BreadthFirstSearch(G, step, pos, source=source)
 
 
-class BreadthFirstSearch(Explorer):
+class BreadthFirstSearch(Stepper):
     title = "Breadth-first search"
     marks = {"ringed": "source", "arrows": "message that wakes a node"}
 
-    def __init__(
-        self, G: AnyGraph, source: Hashable, step: Callable[..., Any] | None, pos: Positions
-    ) -> None:
-        self.source = source
-        super().__init__(G, step, pos=pos)
+    source: Hashable
 
     def frames(self) -> Frames:
         search = algorithms.bfs(self.graph, self.source)
-        finished, count, last = yield from narrated(search, self._describe)
+        finished, count, last = yield from described(search, self._describe)
         if not finished:
             return f"Did not finish in {counted(count, 'step')}."
         missed = len(self.graph) - last.values.sum()
@@ -50,25 +44,21 @@ class BreadthFirstSearch(Explorer):
     def scale(self) -> Categorical:
         return Categorical("state", ["1, reached before", "1, just reached"], "0, not reached")
 
-    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
-        if before is None:
-            return None
+    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         result = learner(self.graph.networkx, self.graph.by_node(before.values))
         return self._coloured(frame, learner.by_node(result, self.graph), before.values)
 
-    def hint(self, entry: Entry) -> str:
-        assert entry.yours and entry.before
-        row = self.first_wrong(entry)
-        yours = entry.yours.values[row]
-        if yours not in (0, 1):
+    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        given = yours.values[row]
+        if given not in (0, 1):
             return "States must stay 0 or 1, and neither a mean nor a sum keeps them so."
-        if entry.before.values[row]:
+        if before.values[row]:
             return "A node that has been reached stays reached: its own state counts too."
-        if yours and entry.yours.values[self._senders(row)].any():
+        if given and yours.values[self._senders(row)].any():
             return "The search moves one hop a step: read the old states and fill a new dict."
         if self.graph.directed:
             return "Messages follow the edges, so a node hears from G.predecessors(node)."
-        return "" if yours else "One reached neighbour is enough."
+        return "" if given else "One reached neighbour is enough."
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         state = str(frame.values[row])
@@ -85,17 +75,13 @@ class BreadthFirstSearch(Explorer):
         update = f"max(own {before.values[row]}, {heard})"
         return [*rows, ("aggregate", working, str(heard)), ("update", update, state)]
 
-    def actions(self) -> Mapping[str, Callable[[int], None]]:
-        return {**EXPLAIN, "move the source": self._move}
+    def actions(self) -> Actions:
+        return {"explain": None, "move the source": self.mover("source")}
 
-    def _move(self, row: int) -> None:
-        self.source = self.graph.nodes[row]
-        self.refresh()
-
-    def _still_step(self) -> int:
+    def still_step(self) -> int:
         # The last step is all one colour, so show the widest frontier.
         widest = max(self.trace.entries, key=lambda entry: np.sum(entry.frame.shade == 1))
-        return self.divergence.step if self.divergence else widest.step
+        return widest.step
 
     def _senders(self, row: int) -> np.ndarray:
         return self.graph.adjacency[:, [row]].nonzero()[0]
@@ -110,7 +96,7 @@ class BreadthFirstSearch(Explorer):
             states,
             caption if before else f"Only the source, node {self.source}, starts at 1.",
             ringed=[self.graph.row(self.source)],
-            arrows=darts(edges.row[waking], edges.col[waking]),
+            arrows=arrows(edges.row[waking], edges.col[waking]),
             metrics={"nodes reached": int(states.sum())},
         )
         return self._coloured(frame, states, old)

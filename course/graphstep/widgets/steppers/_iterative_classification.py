@@ -1,6 +1,6 @@
 """Iterative classification: a classifier that also reads the neighbours' classes."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -8,23 +8,23 @@ from typing import Any
 import numpy as np
 
 from graphstep import algorithms
-from graphstep.algorithms._inputs import in_node_order, plain_labels
+from graphstep.algorithms._inputs import Labels, in_node_order, plain_labels
 from graphstep.algorithms._iterative import Round
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row, number
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._stepper import Frames, Positions, Step
+from graphstep.widgets._text import counted, ending, number
+from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Categorical
 from graphstep.widgets.steppers._labelling import Labelling
-from graphstep.widgets.steppers._narration import counted, ending, likely_slip, narrated, notes
+from graphstep.widgets.steppers._narration import described, likely_slip, notes
 
 
 def iterative_classification(
     G: AnyGraph,
     features: Any,
-    labels: Mapping[Hashable, Any],
-    step: Callable[..., Any] | None = None,
+    labels: Labels,
+    step: Step = None,
     *,
     truth: Any = None,
     weight: str | None = None,
@@ -38,7 +38,9 @@ def iterative_classification(
     `step(G, predicted, num_classes) -> dict` is your own summary of the links: for each node, the
     share of `G[node]` in each class 0, 1, 2..., or all zeros if it has no neighbours.
     """
-    return IterativeClassification(G, features, labels, step, truth, weight, pos)
+    return IterativeClassification(
+        G, step, pos, weight, given_labels=labels, features=features, given_truth=truth
+    )
 
 
 class IterativeClassification(Labelling):
@@ -48,23 +50,13 @@ class IterativeClassification(Labelling):
     unit = "round"
     marks = {"ringed": "labelled", "focus": "just changed class"}
 
-    def __init__(
-        self,
-        G: AnyGraph,
-        features: Any,
-        labels: Mapping[Hashable, Any],
-        step: Callable[..., Any] | None,
-        truth: Any,
-        weight: str | None,
-        pos: Positions,
-    ) -> None:
-        self._features, self._truth = features, truth
-        super().__init__(G, labels, step, weight, pos)
+    features: Any
+    given_truth: Any
 
     @cached_property
     def truth(self) -> dict[int, Any]:
         """The real class by row, where it is known."""
-        truth = {} if self._truth is None else self._truth
+        truth = {} if self.given_truth is None else self.given_truth
         if not isinstance(truth, Mapping):
             truth = self.graph.by_node(in_node_order(self.graph, truth, "truth"))
         return {self.graph.row(node): label for node, label in plain_labels(truth).items()}
@@ -75,36 +67,32 @@ class IterativeClassification(Labelling):
         return {node: self.classes[code] for node, code in codes.items()}
 
     def frames(self) -> Frames:
-        rounds = algorithms.iterative_classification(self.graph, self._features, self.labels)
-        converged, count, _ = yield from narrated(rounds, self._describe)
+        rounds = algorithms.iterative_classification(self.graph, self.features, self.labels)
+        converged, count, _ = yield from described(rounds, self._describe)
         return ending(converged, count, "round")
 
     def scale(self) -> Categorical:
         return Categorical("predicted", self.class_names)
 
-    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
-        if before is None:
-            return None
+    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         predicted = self.graph.by_node(before.data.predicted)
         result = learner(self.graph.networkx, predicted, len(self.classes))
         shares = learner.by_node(result, self.graph, (len(self.classes),))
         return replace(frame, values=shares, notes=self._notes(shares))
 
-    def hint(self, entry: Entry) -> str:
-        assert entry.yours and entry.before
-        row = self.first_wrong(entry)
+    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
         degree = self.neighbours(row)[1].sum()
         if not degree:
             return "A node with no neighbours has a share of 0 in every class."
-        counts = entry.frame.values[row] * degree
-        own = np.arange(len(counts)) == entry.before.data.predicted[row]
+        counts = frame.values[row] * degree
+        own = np.arange(len(counts)) == before.data.predicted[row]
         slips = {
             "Those are counts: divide them by the number of neighbours.": counts,
             "Leave the node's own class out.": (counts + own) / (degree + 1),
             "Divide by the number of neighbours, not of classes.": counts / len(counts),
             "Count every neighbour, even where several share a class.": (counts > 0) / degree,
         }
-        return likely_slip(entry.yours.values[row], slips)
+        return likely_slip(yours.values[row], slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         predicted, probabilities, shares = (part[row] for part in frame.data)

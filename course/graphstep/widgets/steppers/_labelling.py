@@ -1,37 +1,27 @@
 """The view that both node classifiers share: labelled nodes, which a click can change."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from graphstep.algorithms._inputs import class_codes
-from graphstep.graphs import AnyGraph
-from graphstep.widgets._stepper import Positions
-from graphstep.widgets.steppers._explorer import EXPLAIN, Explorer
+from graphstep.algorithms._inputs import Labels, class_codes
+from graphstep.widgets._stepper import Actions, Stepper
+from graphstep.widgets._text import class_name
 
 
-class Labelling(Explorer):
-    def __init__(
-        self,
-        G: AnyGraph,
-        labels: Mapping[Hashable, Any],
-        step: Callable[..., Any] | None,
-        weight: str | None,
-        pos: Positions,
-    ) -> None:
-        self._labels = labels
-        super().__init__(G, step, weight=weight, pos=pos)
+class Labelling(Stepper):
+    given_labels: Labels
 
     @cached_property
     def classes(self) -> list:
-        return class_codes(self.graph, self._labels)[0]
+        return class_codes(self.graph, self.given_labels)[0]
 
     @cached_property
     def codes(self) -> np.ndarray:
         """Each node's class number, or -1. Clicks change these, never the caller's dict."""
-        return class_codes(self.graph, self._labels)[1]
+        return class_codes(self.graph, self.given_labels)[1]
 
     @property
     def labelled(self) -> np.ndarray:
@@ -48,14 +38,14 @@ class Labelling(Explorer):
 
     @property
     def class_names(self) -> list[str]:
-        return [name if isinstance(name, str) else f"class {name}" for name in self.classes]
+        return [class_name(label) for label in self.classes]
 
-    def actions(self) -> Mapping[str, Callable[[int], None]]:
+    def actions(self) -> Actions:
         setters = {
             f"label as {name}": partial(self.relabel, code)
             for code, name in enumerate(self.class_names)
         }
-        return {**EXPLAIN, **setters, "clear a label": partial(self.relabel, -1)}
+        return {"explain": None, **setters, "clear a label": partial(self.relabel, -1)}
 
     def relabel(self, code: int, row: int) -> None:
         """Give a node a class number, or clear its label if it has that one already."""

@@ -1,6 +1,6 @@
 """Link scores for a pair of nodes, with the neighbours that they share lit."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -12,14 +12,13 @@ import numpy as np
 from graphstep import algorithms
 from graphstep.algorithms._link_scores import community_of
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row, number
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._stepper import Actions, Frames, Positions, Step, Stepper
+from graphstep.widgets._text import counted, listed, number
+from graphstep.widgets._trace import Entry, Frame, Row
 from graphstep.widgets.drawing._colours import Categorical, ramp
 from graphstep.widgets.drawing._controls import menu
-from graphstep.widgets.steppers._explorer import Explorer
-from graphstep.widgets.steppers._narration import counted, likely_slip, listed, notes
+from graphstep.widgets.steppers._narration import likely_slip, notes
 
 INDICES = {
     "common_neighbours": "Common neighbours",
@@ -37,7 +36,7 @@ PAIR, COMMON, ONE_SIDED = range(3)
 def link_scores(
     G: AnyGraph,
     pair: tuple[Hashable, Hashable] | None = None,
-    step: Callable[..., Any] | None = None,
+    step: Step = None,
     *,
     index: str = "jaccard",
     communities: Any = None,
@@ -49,7 +48,13 @@ def link_scores(
     of `index`; its `G` is undirected, with no self-loops. The two community indices need
     `communities`: a dict by node, a list of sets, or the name of a node attribute.
     """
-    return LinkScores(G, pair, step, index, communities, pos)
+    if index not in INDICES:
+        raise ValueError(f"There is no index {index!r}. Choose from: {', '.join(INDICES)}.")
+    if pair is not None and (len(pair) != 2 or pair[0] == pair[1]):
+        raise ValueError(f"pair must be two different nodes, but it is {pair!r}.")
+    if index.startswith("community") and communities is None:
+        communities = "community"
+    return LinkScores(G, step, pos, pair=pair, index=index, given_communities=communities)
 
 
 class Roles(Categorical):
@@ -60,34 +65,21 @@ class Roles(Categorical):
         return [neutral, pair, common, ramp([neutral, pair], 4)[1]]
 
 
-class LinkScores(Explorer):
+class LinkScores(Stepper):
     """A frame's data is the rows of its pair."""
 
     title = "Link scores"
     marks = {"dashed": "possible link", "lit": "path through a common neighbour"}
+    checks_step_0 = True
 
-    def __init__(
-        self,
-        G: AnyGraph,
-        pair: tuple[Hashable, Hashable] | None,
-        step: Callable[..., Any] | None,
-        index: str,
-        communities: Any,
-        pos: Positions,
-    ) -> None:
-        if index not in INDICES:
-            raise ValueError(f"There is no index {index!r}. Choose from: {', '.join(INDICES)}.")
-        if pair is not None and (len(pair) != 2 or pair[0] == pair[1]):
-            raise ValueError(f"pair must be two different nodes, but it is {pair!r}.")
-        self.pair = pair
-        self.index = self._learner_index = index
-        needed = index.startswith("community") and communities is None
-        self._communities = "community" if needed else communities
-        super().__init__(G, step, pos=pos)
+    pair: tuple[Hashable, Hashable] | None
+    index: str
+    given_communities: Any
 
     @cached_property
     def communities(self) -> dict[Hashable, Hashable] | None:
-        return None if self._communities is None else community_of(self.graph, self._communities)
+        given = self.given_communities
+        return None if given is None else community_of(self.graph, given)
 
     @cached_property
     def degrees(self) -> np.ndarray:
@@ -119,41 +111,35 @@ class LinkScores(Explorer):
     def scale(self) -> Categorical:
         return Roles("", ["the pair", "common neighbour", "neighbour of only one"])
 
-    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         # Their function is one index, and is not wrong for differing from another.
-        if frame.data is None or self.index != self._learner_index:
+        if frame.data is None or self.index != self._given["index"]:
             return None
         u, v = frame.data
         values = frame.values.copy()
         values[v] = learner.numbers(learner(self.simple, self.graph.nodes[u], self.graph.nodes[v]))
         return replace(frame, values=values, notes=self._notes(u, v, values[v]))
 
-    def mismatch(self, row: int, entry: Entry) -> str:
-        first = self.graph.nodes[entry.frame.data[0]]
-        return f"paired with node {first}, {super().mismatch(row, entry)}"
+    def mismatch(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        first = self.graph.nodes[frame.data[0]]
+        return f"paired with node {first}, {super().mismatch(row, before, frame, yours)}"
 
-    def hint(self, entry: Entry) -> str:
-        assert entry.yours
-        u, v = entry.frame.data
+    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        u, v = frame.data
         common, either = self._common(u, v), np.union1d(self._around(u), self._around(v))
-        degrees, scores = (
-            self.degrees[common],
-            algorithms.link_scores(self.graph, self.graph.nodes[u]),
-        )
+        scores = algorithms.link_scores(self.graph, self.graph.nodes[u])
         slips: dict[str, Any] = {}
         if self.index == "jaccard":
-            both = self.degrees[u] + self.degrees[v]
-            slips["The union counts a common neighbour once, not twice."] = len(common) / (
-                both or 1
-            )
+            both = self.degrees[u] + self.degrees[v] or 1
+            slips["The union counts a common neighbour once, not twice."] = len(common) / both
             slips["That is upside down."] = len(either) / len(common) if common.size else np.nan
         if self.index == "adamic_adar":
             for logarithm in (np.log2, np.log10):
                 advice = f"Use the natural logarithm, not {logarithm.__name__}."
-                slips[advice] = (1 / logarithm(degrees)).sum()
+                slips[advice] = (1 / logarithm(self.degrees[common])).sum()
         slips["That counts the union of the neighbourhoods, not what they share."] = len(either)
         slips |= {f"That is the pair's {name} score.": score[v] for name, score in scores.items()}
-        return likely_slip(entry.yours.values[v], slips)
+        return likely_slip(yours.values[v], slips)
 
     def detail(self, row: int, entry: Entry) -> Sequence[Row]:
         frame = entry.frame
@@ -161,9 +147,8 @@ class LinkScores(Explorer):
             return [frame.caption]
         roles = ["One of the pair", "A common neighbour", "A neighbour of only one of the pair"]
         role = [*roles, "A neighbour of neither of the pair"][np.asarray(frame.shade)[row]]
-        group = (
-            f" in community {self.communities[self.graph.nodes[row]]}" if self.communities else ""
-        )
+        node = self.graph.nodes[row]
+        group = f" in community {self.communities[node]}" if self.communities else ""
         rows = [f"{role}, with degree {self.degrees[row]}{group}.", *frame.table]
         # Where their function was not asked, their frame is the reference's own.
         if entry.yours and entry.yours.values is not frame.values:
@@ -171,26 +156,25 @@ class LinkScores(Explorer):
             rows.append(("yours", outcome, number(entry.yours.values[frame.data[1]])))
         return rows
 
-    def settings(self) -> Sequence[ipywidgets.Widget]:
+    def controls(self) -> Sequence[ipywidgets.Widget]:
         options = [(name, index) for index, name in INDICES.items()][: 6 if self.communities else 4]
         return [self.bound("index", menu("Rank by", options, value=self.index))]
 
-    def actions(self) -> Mapping[str, Callable[[int], None]]:
+    def actions(self) -> Actions:
         return {
             "pick the second node": lambda row: self._pick(1, row),
             "pick the first node": lambda row: self._pick(0, row),
-            "explain": lambda row: None,
+            "explain": None,
         }
 
     def _pick(self, end: int, row: int) -> None:
         rows = list(self.trace.entries[self.canvas.position].frame.data or [row])
         if row not in rows:
             rows[end] = row
-            self.pair = self.graph.nodes[rows[0]], self.graph.nodes[rows[1]]
-            self.refresh(0)
+            self.refresh(0, pair=tuple(self.graph.nodes[at] for at in rows))
 
-    def _still_step(self) -> int:
-        return self.divergence.step if self.divergence else 0
+    def still_step(self) -> int:
+        return 0
 
     def _around(self, row: int) -> np.ndarray:
         links = self.graph.links

@@ -7,46 +7,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphstep.graphs import IndexedGraph
-from graphstep.widgets._frames import Frame, Row, number
+from graphstep.widgets._text import number
+from graphstep.widgets._trace import Frame, Row, Steps
 
 State = TypeVar("State")
-Outcome = TypeVar("Outcome")
 
 MAX_NOTED_NODES = 60
 MAX_DRAWN_EDGES = 400
-MAX_WRITTEN_TERMS = 6
 
 
-def narrated(
-    states: Generator[State, None, Outcome], describe: Callable[[int, Frame | None, State], Frame]
-) -> Generator[Frame, None, tuple[Outcome, int, Frame]]:
+def described(
+    states: Generator[State, None, Any], describe: Callable[[int, Frame | None, State], Frame]
+) -> Generator[Frame, None, tuple[Any, int, Frame]]:
     """Yield `describe(step, frame before, state)` for each of a reference's states.
 
     Return whether it converged, the number of the last step, and the last frame.
     """
-    step, frame = 0, describe(0, None, next(states))
-    while True:
-        yield frame
-        try:
-            state = next(states)
-        except StopIteration as stop:
-            return stop.value, step, frame
-        step += 1
+    steps, frame = Steps(states), None
+    for step, state in enumerate(steps):
         frame = describe(step, frame, state)
-
-
-def counted(amount: Any, noun: str) -> str:
-    """`counted(3, "node")` is "3 nodes"."""
-    return f"{amount:,} {noun}{'s' * int(amount != 1)}"
-
-
-def ending(converged: bool, steps: int, unit: str) -> str:
-    return f"{'Converged after' if converged else 'Did not converge in'} {counted(steps, unit)}."
-
-
-def listed(items: Sequence[Any], joint: str = ", ", limit: int = MAX_WRITTEN_TERMS) -> str:
-    """The first few of `items`, and an ellipsis if there are more."""
-    return joint.join([*map(str, items[:limit]), *["…"] * (len(items) > limit)])
+        yield frame
+    assert frame
+    return steps.outcome, step, frame
 
 
 def notes(graph: IndexedGraph, texts: Iterable[str]) -> list[str] | None:
@@ -54,10 +36,10 @@ def notes(graph: IndexedGraph, texts: Iterable[str]) -> list[str] | None:
     return list(texts) if len(graph) <= MAX_NOTED_NODES else None
 
 
-def darts(sources: ArrayLike, targets: ArrayLike, amounts: ArrayLike = 0.7) -> np.ndarray:
+def arrows(sources: ArrayLike, targets: ArrayLike, amounts: ArrayLike = 0.7) -> np.ndarray:
     """A frame's arrows, or none where they would bury the graph."""
-    arrows = np.column_stack(np.broadcast_arrays(sources, targets, amounts))
-    return arrows if len(arrows) <= MAX_DRAWN_EDGES else np.empty((0, 3))
+    rows = np.column_stack(np.broadcast_arrays(sources, targets, amounts))
+    return rows if len(rows) <= MAX_DRAWN_EDGES else np.empty((0, 3))
 
 
 def mean_working(

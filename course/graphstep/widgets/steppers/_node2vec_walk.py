@@ -1,9 +1,8 @@
 """A node2vec walk, with the odds of every move."""
 
-from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
+from collections.abc import Generator, Hashable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import ipywidgets
 import numpy as np
@@ -11,19 +10,12 @@ import numpy as np
 from graphstep import algorithms
 from graphstep.algorithms._walks import Move
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row, number
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._stepper import Actions, Frames, Positions, Step, Stepper
+from graphstep.widgets._text import counted, number
+from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Categorical
-from graphstep.widgets.steppers._explorer import EXPLAIN, Explorer
-from graphstep.widgets.steppers._narration import (
-    counted,
-    darts,
-    likely_slip_in_shares,
-    narrated,
-    notes,
-)
+from graphstep.widgets.steppers._narration import arrows, described, likely_slip_in_shares, notes
 
 MAX_LENGTH = 1000
 TRAIL = 12
@@ -37,7 +29,7 @@ def node2vec_walk(
     start: Hashable,
     p: float = 1,
     q: float = 1,
-    step: Callable[..., Any] | None = None,
+    step: Step = None,
     *,
     length: int = 20,
     seed: int = 0,
@@ -50,31 +42,22 @@ def node2vec_walk(
     -> dict` is your own version: that chance for each node of `G[current]`. It is not asked about
     the first move, which has no previous node.
     """
-    return Node2VecWalk(G, start, p, q, step, length, seed, weight, pos)
+    if length > MAX_LENGTH:
+        raise ValueError(f"A walk to watch has up to {MAX_LENGTH:,} nodes, not {length:,}.")
+    return Node2VecWalk(G, step, pos, weight, start=start, p=p, q=q, length=length, seed=seed)
 
 
-class Node2VecWalk(Explorer):
+class Node2VecWalk(Stepper):
     """A frame's data is its `Move`, and the rows of the last few stops."""
 
     title = "node2vec walk"
     marks = {"focus": "walker", "lit": "its trail", "arrows": "chance of a move"}
 
-    def __init__(
-        self,
-        G: AnyGraph,
-        start: Hashable,
-        p: float,
-        q: float,
-        step: Callable[..., Any] | None,
-        length: int,
-        seed: int,
-        weight: str | None,
-        pos: Positions,
-    ) -> None:
-        if length > MAX_LENGTH:
-            raise ValueError(f"A walk to watch has up to {MAX_LENGTH:,} nodes, not {length:,}.")
-        self.start, self.p, self.q, self.length, self.seed = start, p, q, length, seed
-        super().__init__(G, step, weight=weight, pos=pos)
+    start: Hashable
+    p: float
+    q: float
+    length: int
+    seed: int
 
     @property
     def walk(self) -> list[Hashable]:
@@ -82,7 +65,7 @@ class Node2VecWalk(Explorer):
         return [self.graph.nodes[move.current] for move in self._moves()]
 
     def frames(self) -> Frames:
-        finished, count, _ = yield from narrated(self._moves(), self._describe)
+        finished, count, _ = yield from described(self._moves(), self._describe)
         seen = f"{counted(count, 'move')}, having seen {counted(len(set(self.walk)), 'node')}"
         closing = f"The walk {'ends' if finished else 'meets a dead end'} after {seen}."
         if self._learner and self.p == self.q:
@@ -93,9 +76,9 @@ class Node2VecWalk(Explorer):
         names = [f"{way}: {bias}" for way, bias in zip(DIRECTIONS, BIASES, strict=True)]
         return Categorical("next move", names)
 
-    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         move, nodes = frame.data[0], self.graph.nodes
-        if before is None or not move.weights.any():
+        if not move.weights.any():
             return None
         G = self.graph.networkx
         result = learner(G, nodes[move.previous], nodes[move.current], self.p, self.q)
@@ -106,10 +89,9 @@ class Node2VecWalk(Explorer):
         ]
         return self._with_chances(frame, np.array(chances))
 
-    def hint(self, entry: Entry) -> str:
-        assert entry.yours
-        move, p, q = entry.frame.data[0], self.p, self.q
-        yours = entry.yours.values[move.candidates]
+    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        move, p, q = frame.data[0], self.p, self.q
+        given = yours.values[move.candidates]
         plain = move.weights / np.array([1 / p, 1, 1 / q])[move.distances]
         biases = {
             "Divide the weights by their sum, so that they add up to 1.": (1 / p, 1, 1 / q),
@@ -120,7 +102,7 @@ class Node2VecWalk(Explorer):
             "1/q is for a node that is not linked to the previous one.": (1 / p, 1 / q, 1),
         }
         slips = {advice: plain * np.array(bias)[move.distances] for advice, bias in biases.items()}
-        return likely_slip_in_shares(yours, slips)
+        return likely_slip_in_shares(given, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         move, nodes = frame.data[0], self.graph.nodes
@@ -142,25 +124,15 @@ class Node2VecWalk(Explorer):
         working_out = f"{number(weight)} / {number(move.weights.sum())}"
         return [*rows, ("chance", working_out, number(frame.values[row]))]
 
-    def settings(self) -> Sequence[ipywidgets.Widget]:
+    def controls(self) -> Sequence[ipywidgets.Widget]:
         again = ipywidgets.Button(description="Another walk", layout={"width": "max-content"})
-        again.on_click(self._reseed)
-        sliders = [
-            self.bound("p", _slider("p", self.p, "Low values draw the walker back")),
-            self.bound("q", _slider("q", self.q, "Low values draw the walker outward")),
-        ]
-        return [*sliders, again]
+        again.on_click(lambda _: self.refresh(seed=self.seed + 1))
+        p = self.bound("p", _slider("p", self.p, "Low values draw the walker back"))
+        q = self.bound("q", _slider("q", self.q, "Low values draw the walker outward"))
+        return [p, q, again]
 
-    def actions(self) -> Mapping[str, Callable[[int], None]]:
-        return {**EXPLAIN, "start there": self._restart}
-
-    def _reseed(self, _button: object) -> None:
-        self.seed += 1
-        self.refresh()
-
-    def _restart(self, row: int) -> None:
-        self.start = self.graph.nodes[row]
-        self.refresh(0)
+    def actions(self) -> Actions:
+        return {"explain": None, "start there": self.mover("start", show=0)}
 
     def _moves(self) -> Generator[Move, None, bool]:
         return algorithms.node2vec_walk(
@@ -206,7 +178,7 @@ class Node2VecWalk(Explorer):
             frame,
             values=values,
             notes=notes(self.graph, (number(chance, 3) if chance else "" for chance in values)),
-            arrows=darts(move.current, move.candidates, amounts / amounts.max(initial=1e-12)),
+            arrows=arrows(move.current, move.candidates, amounts / amounts.max(initial=1e-12)),
         )
 
 

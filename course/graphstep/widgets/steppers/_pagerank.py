@@ -1,9 +1,8 @@
 """PageRank: rank flowing along the links until it settles."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import ipywidgets
 import numpy as np
@@ -11,20 +10,20 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphstep.algorithms._pagerank import pagerank_steps, teleport_distribution
-from graphstep.graphs import AnyGraph, transition_matrix
-from graphstep.widgets._frames import Frame, Row, number
+from graphstep.graphs import AnyGraph, IndexedGraph, indexed, transition_matrix
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions, Stepper
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._stepper import Frames, Positions, Step, Stepper
+from graphstep.widgets._text import ending, number
+from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Continuous
 from graphstep.widgets.drawing._controls import fraction_slider
-from graphstep.widgets.steppers._narration import MAX_DRAWN_EDGES, ending, likely_slip, narrated
+from graphstep.widgets.steppers._narration import MAX_DRAWN_EDGES, arrows, described, likely_slip
 
 
 def pagerank(
     G: AnyGraph,
     beta: float = 0.85,
-    step: Callable[..., Any] | None = None,
+    step: Step = None,
     *,
     personalization: Mapping[Hashable, float] | None = None,
     weight: str | None = None,
@@ -36,25 +35,19 @@ def pagerank(
     reference. Surfers teleport to every node alike, or in proportion to `personalization`, and
     always do so from a dead end. Edges count as 1 unless `weight` names an attribute.
     """
-    return PageRank(G, beta, step, personalization, weight, pos)
+    return PageRank(G, step, pos, weight, beta=beta, personalization=personalization)
 
 
 class PageRank(Stepper):
     title = "PageRank"
     log_metrics = True
 
-    def __init__(
-        self,
-        G: AnyGraph,
-        beta: float,
-        step: Callable[..., Any] | None,
-        personalization: Mapping[Hashable, float] | None,
-        weight: str | None,
-        pos: Positions,
-    ) -> None:
-        self.beta = beta
-        self.personalization = personalization
-        super().__init__(G, step, weight=weight, pos=pos)
+    beta: float
+    personalization: Mapping[Hashable, float] | None
+
+    @cached_property
+    def graph(self) -> IndexedGraph:
+        return indexed(self._source, self._weight)  # here parallel edges add up
 
     @cached_property
     def shares(self) -> sparse.csr_array:
@@ -88,7 +81,7 @@ class PageRank(Stepper):
 
     def frames(self) -> Frames:
         steps = pagerank_steps(self.graph, self.beta, personalization=self.personalization)
-        converged, count, _ = yield from narrated(steps, self._describe)
+        converged, count, _ = yield from described(steps, self._describe)
         advice = "" if converged else " Lower β so that surfers teleport."
         return ending(converged, count, "step") + advice
 
@@ -97,16 +90,13 @@ class PageRank(Stepper):
         hubs_dwarf_the_rest = len(self.graph) > 200 and highest > 10 / len(self.graph)
         return Continuous("rank", 0, highest, power=0.4 if hubs_dwarf_the_rest else 1, sized=True)
 
-    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
-        if before is None:
-            return None
+    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         result = learner(self.graph.networkx, self.beta, self.graph.by_node(before.values))
         yours = self._frame(learner.by_node(result, self.graph), frame.caption)
         return replace(yours, data=learner.changed_its_input)
 
-    def hint(self, entry: Entry) -> str:
-        assert entry.yours and entry.before
-        yours, old, beta = entry.yours.values, entry.before.values, self.beta
+    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        given, old, beta = yours.values, before.values, self.beta
         arriving, stranded = old @ self.shares, old[self.dead_ends].sum() * self.teleport
         slips = {
             "The rank on dead ends is lost: their surfers should teleport.": (
@@ -126,12 +116,12 @@ class PageRank(Stepper):
                 beta * (self.shares @ old + stranded) + (1 - beta) * self.teleport
             ),
         }
-        if advice := likely_slip(yours, slips, atol=0):
+        if advice := likely_slip(given, slips, atol=0):
             return advice
-        if entry.yours.data:
+        if yours.data:
             return "It changes `ranks` while still reading from it: build a new dict."
-        if not np.isclose(yours.sum(), 1, atol=1e-4):
-            return f"Your ranks add up to {number(yours.sum())}, not 1."
+        if not np.isclose(given.sum(), 1, atol=1e-4):
+            return f"Your ranks add up to {number(given.sum())}, not 1."
         return ""
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
@@ -189,4 +179,4 @@ class PageRank(Stepper):
         links = self.shares.tocoo()
         flows = ranks[links.row] * links.data
         amounts = self.beta * flows / flows.max(initial=1e-12)
-        return np.column_stack([links.row, links.col, amounts])[amounts > 0]
+        return arrows(links.row, links.col, amounts)[amounts > 0]

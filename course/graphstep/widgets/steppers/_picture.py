@@ -1,39 +1,32 @@
 """A graph with nothing running on it, to zoom into and look around."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from graphstep.algorithms._inputs import class_codes
+from graphstep.algorithms._inputs import Labels, class_codes
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row
-from graphstep.widgets._stepper import Frames, Positions
+from graphstep.widgets._stepper import Frames, Positions, Stepper
+from graphstep.widgets._text import counted, listed
+from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Categorical
-from graphstep.widgets.steppers._explorer import Explorer
-from graphstep.widgets.steppers._narration import counted, listed
 
 
-def picture(
-    G: AnyGraph, labels: Mapping[Hashable, Any] | None = None, *, pos: Positions = None
-) -> "Picture":
+def picture(G: AnyGraph, labels: Labels | None = None, *, pos: Positions = None) -> "Picture":
     """Draw `G`, coloured by `labels` (node -> class). Click a node to list its neighbours."""
-    return Picture(G, {} if labels is None else labels, pos)
+    return Picture(G, None, pos, labels={} if labels is None else labels).add_class("gs-picture")
 
 
-class Picture(Explorer):
+class Picture(Stepper):
     title = "Graph"
     unit = ""
 
-    def __init__(self, G: AnyGraph, labels: Mapping[Hashable, Any], pos: Positions) -> None:
-        self._labels = labels
-        super().__init__(G, pos=pos)
-        self.add_class("gs-picture")
+    labels: Labels
 
     @cached_property
     def _classes(self) -> tuple[list, np.ndarray]:
-        return class_codes(self.graph, self._labels)
+        return class_codes(self.graph, self.labels)
 
     def frames(self) -> Frames:
         edges = len(self._geometry.edges)

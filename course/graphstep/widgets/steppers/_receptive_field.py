@@ -1,16 +1,16 @@
 """The receptive field: which nodes can affect one node's embedding, layer by layer."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from graphstep import algorithms
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row, number
-from graphstep.widgets._stepper import Frames, Positions
+from graphstep.widgets._stepper import Actions, Frames, Positions, Stepper
+from graphstep.widgets._text import counted, listed, number
+from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Continuous
-from graphstep.widgets.steppers._explorer import EXPLAIN, Explorer
-from graphstep.widgets.steppers._narration import counted, darts, listed, narrated, notes
+from graphstep.widgets.steppers._narration import arrows, described, notes
 
 
 def receptive_field(G: AnyGraph, node: Hashable, *, pos: Positions = None) -> "ReceptiveField":
@@ -18,23 +18,21 @@ def receptive_field(G: AnyGraph, node: Hashable, *, pos: Positions = None) -> "R
 
     A value is 1 inside the field and 0 outside. Messages follow the edges' direction.
     """
-    return ReceptiveField(G, node, pos)
+    return ReceptiveField(G, None, pos, node=node)
 
 
-class ReceptiveField(Explorer):
+class ReceptiveField(Stepper):
     """A frame's shade is each node's distance to the target, or NaN outside the field."""
 
     title = "Receptive field"
     unit = "layer"
     marks = {"ringed": "target", "arrows": "newly heard from"}
 
-    def __init__(self, G: AnyGraph, node: Hashable, pos: Positions) -> None:
-        self.node = node
-        super().__init__(G, pos=pos)
+    node: Hashable
 
     def frames(self) -> Frames:
         fields = algorithms.receptive_field(self.graph, self.node)
-        finished, count, last = yield from narrated(fields, self._describe)
+        finished, count, last = yield from described(fields, self._describe)
         if not finished:
             return f"Did not finish: the field is still growing after {counted(count, 'layer')}."
         missed = len(self.graph) - last.values.sum()
@@ -65,12 +63,8 @@ class ReceptiveField(Explorer):
             ("all leaves", "", number(walks.sum())),
         ]
 
-    def actions(self) -> Mapping[str, Callable[[int], None]]:
-        return {**EXPLAIN, "move the target": self._move}
-
-    def _move(self, row: int) -> None:
-        self.node = self.graph.nodes[row]
-        self.refresh()
+    def actions(self) -> Actions:
+        return {"explain": None, "move the target": self.mover("node")}
 
     def _describe(self, layers: int, before: Frame | None, field: np.ndarray) -> Frame:
         hops = np.array(before.shade if before else np.full(len(field), np.nan), dtype=np.float32)
@@ -85,7 +79,7 @@ class ReceptiveField(Explorer):
             shade=hops,
             notes=notes(self.graph, (counted(int(hop), "hop") if hop > 0 else "" for hop in hops)),
             ringed=[self.graph.row(self.node)],
-            arrows=darts(edges.row[inward], edges.col[inward]),
+            arrows=arrows(edges.row[inward], edges.col[inward]),
             metrics={"nodes in the field": size},
             data=layers,
         )

@@ -1,32 +1,32 @@
 """Relational classification: labels spreading by repeated averaging."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import ipywidgets
 import numpy as np
 
 from graphstep import algorithms
-from graphstep.algorithms._inputs import ascending_order
+from graphstep.algorithms._inputs import Labels, ascending_order
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row, number
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._stepper import Frames, Positions, Step
+from graphstep.widgets._text import counted, ending, number
+from graphstep.widgets._trace import Frame, Row, Steps
 from graphstep.widgets.drawing._colours import Beliefs, Continuous, Scale
 from graphstep.widgets.drawing._controls import menu
 from graphstep.widgets.steppers._labelling import Labelling
-from graphstep.widgets.steppers._narration import counted, darts, ending, likely_slip, mean_working
+from graphstep.widgets.steppers._narration import arrows, likely_slip, mean_working
 
 MAX_NODES_ONE_BY_ONE = 100
 
 
 def relational_classification(
     G: AnyGraph,
-    labels: Mapping[Hashable, Any],
-    step: Callable[..., Any] | None = None,
+    labels: Labels,
+    step: Step = None,
     *,
     in_place: bool = True,
     by: Literal["sweep", "node"] = "sweep",
@@ -41,7 +41,11 @@ def relational_classification(
     probability of the second; with more it is an array. With `in_place=False` every node reads the
     sweep before. It stops after a sweep that moves no belief by `tol`.
     """
-    return RelationalClassification(G, labels, step, in_place, by, tol, weight, pos)
+    if by not in ("sweep", "node"):
+        raise ValueError(f'by must be "sweep" or "node", but it is {by!r}.')
+    return RelationalClassification(
+        G, step, pos, weight, given_labels=labels, in_place=in_place, by=by, tol=tol
+    )
 
 
 class Sweep(NamedTuple):
@@ -54,23 +58,10 @@ class Sweep(NamedTuple):
 class RelationalClassification(Labelling):
     title = "Relational classification"
 
-    def __init__(
-        self,
-        G: AnyGraph,
-        labels: Mapping[Hashable, Any],
-        step: Callable[..., Any] | None,
-        in_place: bool,
-        by: str,
-        tol: float,
-        weight: str | None,
-        pos: Positions,
-    ) -> None:
-        if by not in ("sweep", "node"):
-            raise ValueError(f'by must be "sweep" or "node", but it is {by!r}.')
-        self.in_place = self._learner_in_place = in_place
-        self.by, self.tol = by, tol
-        self._answered: tuple[np.ndarray, np.ndarray] | None = None
-        super().__init__(G, labels, step, weight, pos)
+    in_place: bool
+    by: str
+    tol: float
+    _answered: tuple[np.ndarray, np.ndarray] | None = None  # a sweep's input, and their output
 
     @property
     def unit(self) -> str:  # type: ignore[override]
@@ -99,43 +90,37 @@ class RelationalClassification(Labelling):
         sweeps = algorithms.relational_classification(
             self.graph, self.labels, classes=self.classes, in_place=self.in_place, tol=self.tol
         )
-        old, count = self._shown(next(sweeps)), 0
+        old, count, rest = self._shown(next(sweeps)), 0, Steps(sweeps)
         start = f"{len(self.labelled):,} of {counted(len(old), 'node')} labelled."
         yield Frame(old, f"{start} The rest start undecided.", ringed=self.labelled)
-        while True:
-            try:
-                new = self._shown(next(sweeps))
-            except StopIteration as stop:
-                return ending(stop.value, count, "sweep") + self._undecided(old)
-            count += 1
+        for count, new in enumerate(map(self._shown, rest), 1):
             yield from self._sweep(count, old, new)
             old = new
+        return ending(rest.outcome, count, "sweep") + self._undecided(old)
 
     def scale(self) -> Scale:
         if len(self.classes) == 2:
             return Continuous(f"P({self.class_names[1]})", diverging=True)
         return Beliefs("likeliest class (paler is less sure)", self.class_names)
 
-    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
+    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         # Their function was written for one kind of update, and is not wrong for lacking the other.
-        if before is None or self.in_place != self._learner_in_place:
+        if self.in_place != self._given["in_place"]:
             return None
         old, done = _progress(before, frame)
         if self._answered is None or self._answered[0] is not old:
-            beliefs = dict(
-                zip(self.graph.nodes, old if old.ndim > 1 else old.tolist(), strict=True)
-            )
+            rows = old if old.ndim > 1 else old.tolist()
+            beliefs = dict(zip(self.graph.nodes, rows, strict=True))
             result = learner(self.graph.networkx, self.numbered_labels, beliefs)
             self._answered = old, learner.by_node(result, self.graph, old.shape[1:])
         return replace(frame, values=_merge(done, self._answered[1], old))
 
-    def first_wrong(self, entry: Entry) -> int:
-        return int(min(np.asarray(entry.wrong), key=self.turns.__getitem__))
+    def first_wrong(self, rows: np.ndarray) -> int:
+        return int(min(rows, key=self.turns.__getitem__))
 
-    def hint(self, entry: Entry) -> str:
+    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
         assert self._answered
-        row = self.first_wrong(entry)
-        old, yours = self._answered
+        old, new = self._answered
         edges = self.graph.adjacency.tocoo()
         degree = edges.sum(axis=1)
         if self.codes[row] >= 0:
@@ -145,7 +130,7 @@ class RelationalClassification(Labelling):
 
         def swept(turns: np.ndarray, own: float = 0, divide: bool = True) -> np.ndarray:
             """The sweep in which each node reads their new beliefs of those with earlier turns."""
-            seen = _merge(turns[edges.col] < turns[edges.row], yours[edges.col], old[edges.col])
+            seen = _merge(turns[edges.col] < turns[edges.row], new[edges.col], old[edges.col])
             totals = own * old
             np.add.at(totals, edges.row, (seen.T * edges.data).T)
             means = (totals.T / np.where(divide & (degree > 0), degree + own, 1)).T
@@ -160,7 +145,7 @@ class RelationalClassification(Labelling):
                 "Divide the sum by the number of neighbours.": swept(turns, divide=False),
                 "Leave the node's own belief out of the mean.": swept(turns, own=1),
             }
-        return likely_slip(yours, slips)
+        return likely_slip(new, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         belief = number(frame.values[row])
@@ -180,7 +165,7 @@ class RelationalClassification(Labelling):
         terms = [(self.graph.nodes[at], str(age)) for at, age in zip(others, ages, strict=True)]
         return mean_working(terms, _merge(fresh, frame.values[others], old[others]), weights)
 
-    def settings(self) -> Sequence[ipywidgets.Widget]:
+    def controls(self) -> Sequence[ipywidgets.Widget]:
         updates = [("in place", True), ("all at once", False)]
         settings = [self.bound("in_place", menu("Update", updates, value=self.in_place))]
         if len(self.graph) <= MAX_NODES_ONE_BY_ONE:
@@ -214,7 +199,7 @@ class RelationalClassification(Labelling):
                     f"{number(old[row])} to {number(new[row])}."
                 ),
                 focus=[row],
-                arrows=darts(self.neighbours(row)[0], row),
+                arrows=arrows(self.neighbours(row)[0], row),
                 data=Sweep(old, done),
             )
             yield replace(frame, table=self.explain(row, whole, frame))

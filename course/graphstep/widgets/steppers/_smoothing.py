@@ -1,8 +1,7 @@
 """Over-smoothing: repeated mean aggregation washing out the differences between nodes."""
 
-import itertools
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -15,14 +14,13 @@ from scipy.sparse.csgraph import connected_components
 from graphstep import algorithms
 from graphstep.algorithms._inputs import node_array
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row, number
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._stepper import Frames, Positions, Step, Stepper
+from graphstep.widgets._text import ending, number
+from graphstep.widgets._trace import Frame, Row, Steps
 from graphstep.widgets.drawing._colours import Continuous
 from graphstep.widgets.drawing._controls import fraction_slider
-from graphstep.widgets.steppers._explorer import Explorer
-from graphstep.widgets.steppers._narration import ending, likely_slip, mean_working, narrated
+from graphstep.widgets.steppers._narration import described, likely_slip, mean_working
 
 SWAPS_TO_WATCH = 20
 
@@ -30,7 +28,7 @@ SWAPS_TO_WATCH = 20
 def smoothing(
     G: AnyGraph,
     values: Any = None,
-    step: Callable[..., Any] | None = None,
+    step: Step = None,
     *,
     skip: float = 0.0,
     weight: str | None = None,
@@ -41,30 +39,21 @@ def smoothing(
     `step(G, values, skip) -> dict` is your own version of one layer: `skip` times a node's own
     value plus `1 - skip` times the mean over `G[node]`. A node with no neighbours keeps its value.
     """
-    return Smoothing(G, values, step, skip, weight, pos)
+    return Smoothing(G, step, pos, weight, given_values=values, skip=skip)
 
 
-class Smoothing(Explorer):
+class Smoothing(Stepper):
     title = "Over-smoothing"
     unit = "layer"
 
-    def __init__(
-        self,
-        G: AnyGraph,
-        values: Any,
-        step: Callable[..., Any] | None,
-        skip: float,
-        weight: str | None,
-        pos: Positions,
-    ) -> None:
-        self._values, self.skip = values, skip
-        super().__init__(G, step, weight=weight, pos=pos)
+    given_values: Any
+    skip: float
 
     @cached_property
     def start(self) -> np.ndarray:
-        if self._values is None:
+        if self.given_values is None:
             return np.random.default_rng(0).random(len(self.graph)).round(2)
-        values = node_array(self.graph, self._values, "values")
+        values = node_array(self.graph, self.given_values, "values")
         if values.size != len(self.graph):
             raise ValueError(
                 f"values must have one number for each node, but its shape is {values.shape}. "
@@ -73,7 +62,7 @@ class Smoothing(Explorer):
         return values.ravel()
 
     def frames(self) -> Frames:
-        converged, count, _ = yield from narrated(self._layers(), self._describe)
+        converged, count, _ = yield from described(self._layers(), self._describe)
         closing = ending(bool(converged), count, "layer")
         edges, degrees = self.graph.adjacency, self.graph.adjacency.sum(axis=1)
         if converged is None:
@@ -93,33 +82,29 @@ class Smoothing(Explorer):
     def scale(self) -> Continuous:
         return Continuous("value", self.start.min(), self.start.max())
 
-    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
-        if before is None:
-            return None
+    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         result = learner(self.graph.networkx, self.graph.by_node(before.values), self.skip)
         return replace(frame, values=learner.by_node(result, self.graph))
 
-    def hint(self, entry: Entry) -> str:
-        assert entry.yours and entry.before
-        row, skip = self.first_wrong(entry), self.skip
+    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        skip = self.skip
         others, weights = self.neighbours(row)
         if not others.size:
             return "A node with no neighbours keeps its value."
-        old, yours, degree = entry.before.values, entry.yours.values, weights.sum()
+        old, given, degree = before.values, yours.values, weights.sum()
         total = weights @ old[others]
         means = {
             "Divide the sum by the number of neighbours.": total,
             "Leave the node's own value out of the mean.": (total + old[row]) / (degree + 1),
             "Yours reads values that it has just changed: fill a new dict.": (
-                weights @ np.where(others < row, yours[others], old[others]) / degree
+                weights @ np.where(others < row, given[others], old[others]) / degree
             ),
         }
         slips = {advice: skip * old[row] + (1 - skip) * mean for advice, mean in means.items()}
         slips["The node's own value, times skip, is missing."] = total / degree
-        slips["skip is the weight of the node's own value, and 1 − skip that of the mean."] = (
-            1 - skip
-        ) * old[row] + skip * total / degree
-        return likely_slip(yours[row], slips)
+        advice = "skip is the weight of the node's own value, and 1 − skip that of the mean."
+        slips[advice] = (1 - skip) * old[row] + skip * total / degree
+        return likely_slip(given[row], slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         value = number(frame.values[row])
@@ -136,25 +121,22 @@ class Smoothing(Explorer):
             rows += [("own", "", number(old[row])), ("update", update, value)]
         return rows
 
-    def settings(self) -> Sequence[ipywidgets.Widget]:
+    def controls(self) -> Sequence[ipywidgets.Widget]:
         slider = fraction_slider("skip", self.skip, 0.05, "The weight of a node's own value")
         return [self.bound("skip", slider)]
 
     def _layers(self) -> Generator[np.ndarray, None, bool | None]:
         """The reference's layers, cut short with None once they plainly repeat in twos."""
-        layers = algorithms.smoothing(self.graph, self.start, skip=self.skip)
+        layers = Steps(algorithms.smoothing(self.graph, self.start, skip=self.skip))
         recent: deque[np.ndarray] = deque(maxlen=3)
-        for count in itertools.count():
-            try:
-                recent.append(next(layers))
-            except StopIteration as stop:
-                return stop.value
-            yield recent[-1]
+        for count, values in enumerate(layers):
+            recent.append(values)
+            yield values
             if count >= SWAPS_TO_WATCH:
                 drift, swing = (np.abs(recent[2] - earlier).max() for earlier in list(recent)[:2])
                 if drift < 1e-6 * swing:
                     break
-        return None
+        return layers.outcome
 
     def _describe(self, _count: int, _before: Frame | None, values: np.ndarray) -> Frame:
         caption = f"The values run from {number(values.min())} to {number(values.max())}."

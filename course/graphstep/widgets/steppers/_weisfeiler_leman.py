@@ -1,32 +1,30 @@
 """Weisfeiler-Leman colour refinement."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from reprlib import repr as brief
-from typing import Any
 
 import numpy as np
 
 from graphstep import algorithms
-from graphstep.algorithms._inputs import numbered
+from graphstep.algorithms._inputs import Labels, numbered
+from graphstep.checks._brief import brief
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._frames import Frame, Row
 from graphstep.widgets._learner import Learner, Unusable
-from graphstep.widgets._stepper import Frames, Positions
-from graphstep.widgets._trace import Entry
+from graphstep.widgets._stepper import Frames, Positions, Step, Stepper
+from graphstep.widgets._text import counted, listed
+from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Categorical
-from graphstep.widgets.steppers._explorer import Explorer
-from graphstep.widgets.steppers._narration import counted, listed, narrated, notes
+from graphstep.widgets.steppers._narration import described, notes
 
 MAX_NAMED_COLOURS = 252
 
 
 def weisfeiler_leman(
     G: AnyGraph,
-    step: Callable[..., Any] | None = None,
+    step: Step = None,
     *,
-    colours: Mapping[Hashable, Hashable] | None = None,
+    colours: Labels | None = None,
     pos: Positions = None,
 ) -> "WeisfeilerLeman":
     """Step through colour refinement, with every node alike at the start unless given `colours`.
@@ -34,32 +32,23 @@ def weisfeiler_leman(
     `step(G, colours) -> dict` is your own version of one round. Call your colours anything
     hashable: all that is checked is which nodes share one.
     """
-    return WeisfeilerLeman(G, step, colours, pos)
+    return WeisfeilerLeman(G, step, pos, colours=colours)
 
 
-class WeisfeilerLeman(Explorer):
+class WeisfeilerLeman(Stepper):
     title = "Weisfeiler-Leman"
     unit = "round"
 
-    def __init__(
-        self,
-        G: AnyGraph,
-        step: Callable[..., Any] | None,
-        colours: Mapping[Hashable, Hashable] | None,
-        pos: Positions,
-    ) -> None:
-        self._colours = colours
-        super().__init__(G, step, pos=pos)
+    colours: Labels | None
 
     def frames(self) -> Frames:
-        rounds = algorithms.weisfeiler_leman(self.graph, self._colours)
-        stable, count, last = yield from narrated(rounds, self._describe)
+        rounds = algorithms.weisfeiler_leman(self.graph, self.colours)
+        stable, count, last = yield from described(rounds, self._describe)
         if not stable:
             return f"Did not converge: colours are still splitting after {counted(count, 'round')}."
         alike = "No depth of message passing tells apart nodes that still share a colour."
-        rest = (
-            alike if last.values.max() + 1 < len(self.graph) else "Every node has its own colour."
-        )
+        distinct = last.values.max() + 1 == len(self.graph)
+        rest = "Every node has its own colour." if distinct else alike
         return f"Stable after {counted(count - 1, 'round')}. {rest}"
 
     def scale(self) -> Categorical:
@@ -67,9 +56,7 @@ class WeisfeilerLeman(Explorer):
         names = range(count if count <= MAX_NAMED_COLOURS else 0)
         return Categorical("colour", [str(name) for name in names])
 
-    def attempt(self, learner: Learner, before: Frame | None, frame: Frame) -> Frame | None:
-        if before is None:
-            return None
+    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         result = learner(self.graph.networkx, self.graph.by_node(before.values))
         given = learner.by_key(result, self.graph.nodes)
         try:
@@ -89,20 +76,18 @@ class WeisfeilerLeman(Explorer):
     def differing(self, yours: Frame, frame: Frame) -> np.ndarray:
         return yours.values != frame.values
 
-    def mismatch(self, row: int, entry: Entry) -> str:
-        assert entry.before
-        other = self._disputed(row, entry)
-        name, old = self.graph.nodes[other], entry.before.values
+    def mismatch(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        other = _disputed(row, yours.values, frame.values)
+        name, old = self.graph.nodes[other], before.values
         own, theirs = self._signature(row, old), self._signature(other, old)
-        if entry.frame.values[other] == entry.frame.values[row]:
+        if frame.values[other] == frame.values[row]:
             return f"yours tells it from node {name}, but both see the same colours ({own})."
         return f"yours gives it ({own}) the same colour as node {name} ({theirs})."
 
-    def hint(self, entry: Entry) -> str:
-        assert entry.before
-        row, old = self.first_wrong(entry), entry.before.values
-        other = self._disputed(row, entry)
-        if entry.frame.values[other] == entry.frame.values[row]:
+    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        old = before.values
+        other = _disputed(row, yours.values, frame.values)
+        if frame.values[other] == frame.values[row]:
             return "Only the old colours may matter, not the neighbours' order or names."
         if old[row] != old[other]:
             return "A node's own colour counts too."
@@ -124,13 +109,8 @@ class WeisfeilerLeman(Explorer):
         ]
         return [*rows, ("hash", self._signature(row, before.values), f"colour {colour}"), sharing]
 
-    def detail(self, row: int, entry: Entry) -> Sequence[Row]:
-        rows = list(self.explain(row, entry.before, entry.frame))
-        if entry.yours and entry.before:
-            outcome = "✗ differs" if row in np.asarray(entry.wrong) else "✓ agrees"
-            others = _sizes(entry.yours.values)[row] - 1
-            rows.append(("yours", outcome, f"shared with {counted(others, 'node')}"))
-        return rows
+    def answer(self, row: int, yours: Frame) -> str:
+        return f"shared with {counted(_sizes(yours.values)[row] - 1, 'node')}"
 
     def _describe(self, _count: int, before: Frame | None, groups: np.ndarray) -> Frame:
         colours = _inherited(before.values, groups) if before else groups
@@ -152,11 +132,10 @@ class WeisfeilerLeman(Explorer):
         terms = [f"{colour}" if times == 1 else f"{colour} ×{times}" for colour, times in heard]
         return f"own {colours[row]}, neighbours {{{listed(terms, limit=20)}}}"
 
-    def _disputed(self, row: int, entry: Entry) -> int:
-        """A node that shares the colour of `row` in one colouring but not in the other."""
-        assert entry.yours
-        yours, colours = entry.yours.values, entry.frame.values
-        return int(np.argmax((yours == yours[row]) != (colours == colours[row])))
+
+def _disputed(row: int, yours: np.ndarray, colours: np.ndarray) -> int:
+    """A node that shares the colour of `row` in one colouring but not in the other."""
+    return int(np.argmax((yours == yours[row]) != (colours == colours[row])))
 
 
 def _sizes(colours: np.ndarray) -> np.ndarray:
