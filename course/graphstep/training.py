@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from scipy.sparse import csr_array, sparray
 from torch import Tensor
-from torch.utils._pytree import tree_map_only
 
 # Layers ask these of every input, and none of them needs the entries.
 _METADATA = {Tensor.size, Tensor.dim, Tensor.__len__} | {
@@ -40,36 +40,41 @@ class _SparseFeatures(Tensor):
     matrix: csr_array
 
     def __new__(cls, matrix: csr_array, dtype: torch.dtype) -> "_SparseFeatures":
-        features = Tensor._make_wrapper_subclass(cls, matrix.shape, dtype=dtype)
+        # One stored number gives the tensor its shape and type. No operation reads it.
+        features = torch.tensor(torch.nan, dtype=dtype).expand(matrix.shape).as_subclass(cls)
         features.matrix = matrix
         return features
 
     @cached_property
     def dense(self) -> Tensor:
-        # An inference tensor would have no version counter, and could not be trained on later.
+        # An inference tensor could not be trained on later.
         with torch.inference_mode(False):
             return torch.from_numpy(self.matrix.toarray())
 
     @property
     def edited(self) -> bool:
-        """Whether an in-place operation on the dense matrix has left the sparse one behind."""
-        return "dense" in vars(self) and (self.dense._version > 0 or self.dense.requires_grad)
+        """Whether the dense matrix has left the sparse one behind.
+
+        Only the entries can tell: torch sees no edit that is made through `.data` or `.numpy()`.
+        """
+        if "dense" not in vars(self):
+            return False
+        if self.dense.requires_grad or self.dense.shape != self.matrix.shape:
+            return True
+        entries, stored = self.dense.numpy(), self.matrix.tocoo()
+        if np.count_nonzero(entries != 0) != np.count_nonzero(stored.data):
+            return True
+        return not np.array_equal(entries[stored.coords], stored.data)
 
     @classmethod
     def __torch_function__(
         cls, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         kwargs = kwargs or {}
-        if func in _METADATA:
-            with torch._C.DisableTorchFunctionSubclass():
-                return func(*args, **kwargs)
-        in_place = kwargs.get("inplace")
-        if (
-            func in _SHORTCUTS
-            and args
-            and type(args[0]) is cls
-            and not (args[0].edited or in_place)
-        ):
+        if func in _METADATA and "dense" not in vars(args[0]):
+            return super().__torch_function__(func, types, args, kwargs)
+        shortcut = func in _SHORTCUTS and args and type(args[0]) is cls
+        if shortcut and not (kwargs.get("inplace") or args[0].edited):
             return _SHORTCUTS[func](*args, **kwargs)
         return cls.__torch_dispatch__(func, types, args, kwargs)
 
@@ -77,8 +82,16 @@ class _SparseFeatures(Tensor):
     def __torch_dispatch__(  # type: ignore[override]
         cls, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        args, kwargs = tree_map_only(cls, lambda features: features.dense, (args, kwargs or {}))
-        return func(*args, **kwargs)
+        return func(*_dense(args), **_dense(kwargs or {}))
+
+
+def _dense(argument: Any) -> Any:
+    """The argument, with the dense matrix in place of any sparse features inside it."""
+    if type(argument) in (list, tuple):
+        return type(argument)(map(_dense, argument))
+    if type(argument) is dict:
+        return {name: _dense(item) for name, item in argument.items()}
+    return argument.dense if isinstance(argument, _SparseFeatures) else argument
 
 
 class _Product(torch.autograd.Function):

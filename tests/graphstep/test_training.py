@@ -1,6 +1,7 @@
 import copy
 import pickle
 
+import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
@@ -78,6 +79,13 @@ def test_dropout_leaves_its_input_alone_and_is_off_in_evaluation():
         lambda x: Data(x=x).clone().x,
         lambda x: pickle.loads(pickle.dumps(x)),
         copy.deepcopy,
+        lambda x: torch.stack(tensors=(x, x)),
+        lambda x: torch.from_numpy(np.asarray(x)),
+        lambda x: torch.as_tensor(x, dtype=torch.float64),
+        lambda x: torch.Tensor(x) + 0,
+        lambda x: torch.nn.Parameter(x.detach()),
+        lambda x: torch.from_dlpack(x),
+        lambda x: x.contiguous().view(-1),
     ],
 )
 def test_any_other_operation_sees_the_dense_matrix(use):
@@ -91,6 +99,48 @@ def test_an_edit_in_place_reaches_the_next_layer():
     features[0][1] = x[0][1] = 7.0
     layer = torch.nn.Linear(6, 2)
     torch.testing.assert_close(layer(features), layer(x))
+
+
+@pytest.mark.parametrize(
+    "handle",
+    [
+        lambda x: x,
+        lambda x: x.data,
+        lambda x: x.detach(),
+        lambda x: x.numpy(),
+        lambda x: x.T[1:],
+        lambda x: x.data.view(-1),
+        np.asarray,
+        torch.from_dlpack,
+    ],
+)
+@pytest.mark.parametrize(("factor", "term"), [(5, 0), (0, 0), (1, 1)])
+def test_an_edit_through_any_handle_on_the_memory_reaches_the_next_layer(handle, factor, term):
+    x, layer = mostly_zeros(), torch.nn.Linear(6, 2)
+    features = sparse_features(x)
+    handles = [handle(features), handle(x)]
+    layer(features)  # a handle may be kept, and used only after a layer has run
+    for entries in handles:
+        entries *= factor
+        entries += term
+    torch.testing.assert_close(layer(features), layer(x))
+    torch.testing.assert_close(F.dropout(features, 0.0).sum(), x.sum())
+
+
+@pytest.mark.parametrize("new", [torch.ones(4, 6), torch.ones(2, 6), torch.ones(4, 6).double()])
+def test_replacing_the_data_reaches_the_next_layer(new):
+    features = sparse_features(mostly_zeros())
+    features.data = new
+    assert (features.shape, features.dtype) == (new.shape, new.dtype)
+    assert torch.equal(F.linear(features, new), F.linear(new, new))
+
+
+def test_looking_at_the_entries_keeps_the_zeros_skipped():
+    x = sparse_features(mostly_zeros())
+    assert x.numpy().sum() == pytest.approx(x.data.sum().item())
+    dropped = F.dropout(x, 0.5)
+    GCNConv(6, 2)(dropped, EDGE_INDEX).sum().backward()
+    assert type(dropped) is type(x) and "dense" not in vars(dropped)
 
 
 def test_a_gradient_can_be_taken_with_respect_to_the_features():

@@ -95,7 +95,7 @@ def _sample_contexts(
 def _update(z: Tensor, nodes: Tensor, contexts: Tensor, negatives: Tensor, rate: float) -> None:
     """One step down the skip-gram loss of each of `nodes`, in place."""
     own, far = z.index_select(0, nodes), z.index_select(0, negatives)
-    near = torch.embedding(z, contexts)
+    near = torch.nn.functional.embedding(contexts, z)
     pull = torch.sigmoid(OFFSET - own[:, None] @ near.mT) @ near
     push = torch.sigmoid(own @ far.T - OFFSET) @ far
     step = pull[:, 0].div_(CONTEXTS).sub_(push, alpha=NEGATIVE_WEIGHT / NEGATIVES)
