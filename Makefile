@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OXLINT := npx --yes oxlint@1.100.0
 
 .PHONY: start test lint bench
 
@@ -14,6 +15,7 @@ lint: .venv/tools-installed
 	$(BIN)/ruff format --check course autograder tests tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(OXLINT) --deny-warnings course
 
 bench: .venv/tools-installed
 	$(BIN)/python -m tests.benchmarks $(ONLY)

@@ -1,5 +1,6 @@
 """The widget that draws. All frames are sent ahead, so playing needs nothing from the kernel."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +8,12 @@ import anywidget
 import traitlets
 
 _STATIC = Path(__file__).parent / "static"
-# A widget's module cannot import its neighbours, so the scripts are joined into one.
-_SCRIPTS = ("common", "edges", "nodes", "captions", "stage", "chart", "legend", "canvas")
+_MODULES = {path.name: path.read_text("utf-8") for path in sorted(_STATIC.glob("*.js"))}
+_LOADER = _MODULES.pop("loader.js")
 
 
 class Canvas(anywidget.AnyWidget):
-    _esm = "\n".join((_STATIC / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    _esm = f'{_LOADER}export default await load({json.dumps(_MODULES)}, "canvas.js");'
     _css = (_STATIC / "canvas.css").read_text("utf-8")
 
     geometry = traitlets.Dict().tag(sync=True)

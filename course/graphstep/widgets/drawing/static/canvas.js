@@ -1,5 +1,10 @@
 // Ties the parts to the widget's state. Python works everything out; this only draws it.
 
+import { Charts } from "./chart.js";
+import { clamp, element, readTheme } from "./common.js";
+import { legendItems, workingTable } from "./legend.js";
+import { Stage } from "./stage.js";
+
 const FLOW_MILLISECONDS = 380;
 const REPORT_MILLISECONDS = { stepping: 20, racing: 200 };
 const KEYS_HELP = "← → step · space play · Home, End · + − F zoom · [ ] pick a node";

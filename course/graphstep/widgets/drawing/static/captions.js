@@ -1,12 +1,15 @@
 // Names that are not inside their nodes, and values, placed where they cover nothing else.
 
-const NOTED_NODES = 22;
+import { FOCUS, haloText, WRONG } from "./common.js";
+import { nameFits } from "./nodes.js";
+
+export const NOTED_NODES = 22;
 const NAMED_NODES = 250;
 const LINE_HEIGHT = 13;
 
 const overlap = (a, b) => Math.abs(a.x - b.x) < a.halfWidth + b.halfWidth && Math.abs(a.y - b.y) < a.halfHeight + b.halfHeight;
 
-function drawCaptions(context, theme, at, panel, rows, { names, noteOf, selected }) {
+export function drawCaptions(context, theme, at, panel, rows, { names, noteOf, selected }) {
   const noted = noteOf && (panel.notes ? rows.filter((row) => panel.notes[row]) : rows).length <= NOTED_NODES;
   const named = rows.length <= (at.namesInside ? 60 : NAMED_NODES);
   if (!named && !noted) return;

@@ -1,9 +1,12 @@
 // Metrics against the step. Those that end in the same word, such as accuracies, share a chart.
 
+import { element, formatNumber, prepare } from "./common.js";
+import { disc } from "./nodes.js";
+
 const DASHES = [[], [5, 3], [1.5, 2.5]];
 const lineColour = (theme, i) => [theme.line, "#e69f00", "#009e73", "#cc79a7"][i % 4];
 
-class Charts {
+export class Charts {
   constructor(onSeek) {
     this.onSeek = onSeek;
     this.root = element("div", "gs-charts");

@@ -1,12 +1,12 @@
-// Helpers shared by the scripts that follow. Text always goes in as text, never as markup.
+// Helpers that the other modules share. Text always goes in as text, never as markup.
 
-const RINGED = 1, FOCUS = 2, WRONG = 4;
-const STANDARD_SIZE = 50;
-const TAU = 2 * Math.PI;
+export const RINGED = 1, FOCUS = 2, WRONG = 4;
+export const STANDARD_SIZE = 50;
+export const TAU = 2 * Math.PI;
 
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-function element(tag, className, ...children) {
+export function element(tag, className, ...children) {
   const node = document.createElement(tag);
   node.className = className;
   node.append(...children);
@@ -14,23 +14,23 @@ function element(tag, className, ...children) {
 }
 
 // Buffers arrive at any offset, and a typed array needs an aligned one.
-function typed(Type, view) {
+export function typed(Type, view) {
   if (!view) return new Type(0);
   return new Type(view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength));
 }
 
-function formatNumber(value, digits = 3) {
+export function formatNumber(value, digits = 3) {
   if (!Number.isFinite(value)) return String(value);
   const size = Math.abs(value);
   if (size >= 1e7 || (size > 0 && size < 1e-4)) return Number(value.toPrecision(digits)).toExponential();
   return String(size >= 1000 ? Math.round(value) : Number(value.toPrecision(digits)));
 }
 
-function channels(hex) {
+export function channels(hex) {
   return [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 }
 
-function readTheme(root, scene) {
+export function readTheme(root, scene) {
   const style = getComputedStyle(root);
   const [red, green, blue] = style.color.match(/[\d.]+/g).map(Number);
   const name = red + green + blue > 380 ? "dark" : "light";
@@ -49,7 +49,7 @@ function readTheme(root, scene) {
 }
 
 // Match a canvas to its size on screen, and return its cleared context in CSS pixels.
-function prepare(canvas, width, height) {
+export function prepare(canvas, width, height) {
   const ratio = window.devicePixelRatio || 1;
   const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
   if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
@@ -59,7 +59,7 @@ function prepare(canvas, width, height) {
   return context;
 }
 
-function haloText(context, theme, text, x, y, colour = theme.ink) {
+export function haloText(context, theme, text, x, y, colour = theme.ink) {
   Object.assign(context, { lineWidth: 3, lineJoin: "round", strokeStyle: theme.paper, fillStyle: colour });
   context.strokeText(text, x, y);
   context.fillText(text, x, y);

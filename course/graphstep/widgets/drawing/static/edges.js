@@ -1,6 +1,8 @@
 // Edges, and what travels along them. `at` holds each node's place and radius on screen.
 
-const FEW_EDGES = 1500;
+import { clamp, haloText, TAU } from "./common.js";
+
+export const FEW_EDGES = 1500;
 const FEW_ARROWS = 40;
 const EDGES_A_STROKE = 200;
 
@@ -32,7 +34,7 @@ function along(at, from, to, share, sideways = 0) {
   return { x: at.x[from] + dx * run - dy * sideways, y: at.y[from] + dy * run + dx * sideways, dx, dy };
 }
 
-function fillDart(context, { x, y, dx, dy }, size, outlined = false) {
+function fillArrowhead(context, { x, y, dx, dy }, size, outlined = false) {
   const wing = 0.45 * size;
   context.beginPath();
   context.moveTo(x, y);
@@ -44,7 +46,7 @@ function fillDart(context, { x, y, dx, dy }, size, outlined = false) {
   context.fill();
 }
 
-function drawEdges(context, theme, at, edges, directed, zoom) {
+export function drawEdges(context, theme, at, edges, directed, zoom) {
   const count = edges.length / 2;
   context.strokeStyle = context.fillStyle = theme.edge;
   context.lineWidth = count > FEW_EDGES ? 1 / (window.devicePixelRatio || 1) : count > 40 ? 1 : 1.5;
@@ -54,13 +56,13 @@ function drawEdges(context, theme, at, edges, directed, zoom) {
     context.globalAlpha = 1;
     for (let i = 0; i < edges.length; i += 2) {
       const tip = along(at, edges[i], edges[i + 1], 1);
-      if (at.shows(edges[i + 1])) fillDart(context, tip, clamp(at.standard * 0.8, 5, 12));
+      if (at.shows(edges[i + 1])) fillArrowhead(context, tip, clamp(at.standard * 0.8, 5, 12));
     }
   }
   context.globalAlpha = 1;
 }
 
-function drawHighlights(context, theme, at, panel, selectedEdges) {
+export function drawHighlights(context, theme, at, panel, selectedEdges) {
   Object.assign(context, { strokeStyle: theme.ink, lineWidth: 1.2, globalAlpha: 0.55 });
   strokePairs(context, at, selectedEdges);
   Object.assign(context, { strokeStyle: theme.accent, lineWidth: clamp(at.standard / 4, 1.5, 3.5), globalAlpha: 1 });
@@ -77,8 +79,8 @@ function drawHighlights(context, theme, at, panel, selectedEdges) {
   context.setLineDash([]);
 }
 
-// Darts leave their source as `progress` goes from 0 to 1, and rest short of their target.
-function drawArrows(context, theme, at, { arrows }, selected, progress) {
+// Arrowheads leave their source as `progress` goes from 0 to 1, and rest short of their target.
+export function drawArrows(context, theme, at, { arrows }, selected, progress) {
   const crowded = arrows.length > 3 * FEW_ARROWS, singledOut = crowded && selected >= 0;
   const largest = crowded ? clamp(at.standard * (singledOut ? 1.3 : 0.62), 5, 16) : clamp(at.standard * 1.15, 11, 22);
   Object.assign(context, { fillStyle: theme.accent, strokeStyle: theme.paper, lineWidth: 2.5, lineJoin: "round" });
@@ -87,11 +89,11 @@ function drawArrows(context, theme, at, { arrows }, selected, progress) {
     if (singledOut && to !== selected) continue;
     const size = largest * (0.3 + 0.7 * Math.sqrt(amount));
     const { x, y, dx, dy } = along(at, from, to, 0.1 + (crowded && !singledOut ? 0.68 : 0.52) * progress);
-    fillDart(context, { x: x + (dx * size) / 2, y: y + (dy * size) / 2, dx, dy }, size, !crowded || singledOut);
+    fillArrowhead(context, { x: x + (dx * size) / 2, y: y + (dy * size) / 2, dx, dy }, size, !crowded || singledOut);
   }
 }
 
-function drawArrowNotes(context, theme, at, { arrows, arrowNotes = [] }) {
+export function drawArrowNotes(context, theme, at, { arrows, arrowNotes = [] }) {
   Object.assign(context, { font: `600 11px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
   arrowNotes.forEach((note, i) => {
     const [from, to] = arrows.subarray(3 * i, 3 * i + 2);

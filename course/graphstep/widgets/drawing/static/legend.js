@@ -1,8 +1,10 @@
 // The words around the picture: the legend, and tables of working.
 
+import { element, formatNumber } from "./common.js";
+
 const LEGEND_KEYS = 14;
 
-function legendItems({ legend, marks }, theme) {
+export function legendItems({ legend, marks }, theme) {
   const key = (text, className, background = "") => {
     const swatch = element("i", className);
     swatch.style.background = background;
@@ -21,7 +23,7 @@ function legendItems({ legend, marks }, theme) {
   return [...items, ...Object.entries(marks).map(([mark, text]) => key(text, `gs-mark-${mark}`))];
 }
 
-function workingTable(rows) {
+export function workingTable(rows) {
   const lines = rows.map((row) => {
     if (typeof row === "string") return element("tr", "", Object.assign(element("td", "gs-sentence", row), { colSpan: 3 }));
     return element("tr", row[1].startsWith("✗") ? "gs-differs" : "", ...row.map((cell) => element("td", "", cell)));

@@ -1,26 +1,28 @@
 // Nodes, their marks and their names. `rows` lists the nodes in view, in drawing order.
 
-const FEW_NODES = 700;
+import { channels, clamp, FOCUS, RINGED, TAU, WRONG } from "./common.js";
 
-function disc(context, x, y, radius) {
+export const FEW_NODES = 700;
+
+export function disc(context, x, y, radius) {
   context.beginPath();
   context.arc(x, y, radius, 0, TAU);
 }
 
-function ring(context, at, row, gap, width, colour) {
+export function ring(context, at, row, gap, width, colour) {
   disc(context, at.x[row], at.y[row], at.radius[row] + gap);
   Object.assign(context, { lineWidth: width, strokeStyle: colour });
   context.stroke();
 }
 
 // Also leaves the context ready to write the name.
-function nameFits(context, theme, at, row, name) {
+export function nameFits(context, theme, at, row, name) {
   const size = clamp(at.radius[row] * 0.98, 8.5, 14);
   Object.assign(context, { font: `500 ${size.toFixed(1)}px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
   return at.namesInside && context.measureText(name).width <= 2 * at.radius[row] + 1;
 }
 
-function drawFewNodes(context, theme, at, panel, rows, names) {
+export function drawFewNodes(context, theme, at, panel, rows, names) {
   const width = clamp(at.standard / 6, 1, 2.4);
   for (const row of rows) {
     const flags = panel.flags[row];
@@ -39,7 +41,7 @@ function drawFewNodes(context, theme, at, panel, rows, names) {
 }
 
 // Thousands of canvas paths are too slow to play, so a crowd is painted straight into pixels.
-function drawCrowd(context, theme, at, panel, rows, scratch) {
+export function drawCrowd(context, theme, at, panel, rows, scratch) {
   const { width, height } = context.canvas, ratio = window.devicePixelRatio || 1;
   if (scratch.image?.width !== width || scratch.image.height !== height) {
     scratch.image = new ImageData(width, height);
@@ -79,7 +81,7 @@ function drawCrowd(context, theme, at, panel, rows, scratch) {
   context.drawImage(scratch.canvas, 0, 0, width / ratio, height / ratio);
 }
 
-function drawHalos(context, theme, at, panel, rows) {
+export function drawHalos(context, theme, at, panel, rows) {
   const focused = rows.filter((row) => panel.flags[row] & FOCUS);
   const reach = focused.length > 30 ? clamp(at.standard / 2, 1, 7) : 7;
   Object.assign(context, { fillStyle: theme.accent, globalAlpha: 0.42 });

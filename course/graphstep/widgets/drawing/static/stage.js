@@ -1,5 +1,10 @@
 // The panels that show the graph. They share one camera, which the pointer pans and zooms.
 
+import { drawCaptions, NOTED_NODES } from "./captions.js";
+import { clamp, element, formatNumber, haloText, prepare, STANDARD_SIZE, typed } from "./common.js";
+import { drawArrowNotes, drawArrows, drawEdges, drawHighlights, FEW_EDGES } from "./edges.js";
+import { drawCrowd, drawFewNodes, drawHalos, FEW_NODES, ring } from "./nodes.js";
+
 const SETTLE_MILLISECONDS = 120;
 
 function decodePanel(encoded, count) {
@@ -18,7 +23,7 @@ function decodePanel(encoded, count) {
   };
 }
 
-class Stage {
+export class Stage {
   constructor(onPick, onChange) {
     this.onPick = onPick;
     this.onChange = onChange;
