@@ -5,7 +5,9 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.widgets import SETUP, WATCH, seconds_to_open
-from tests.browser.lab import Lab, chromium, serve
+from tests.browser.chromium import chromium
+from tests.browser.lab import Lab
+from tests.browser.server import serve
 
 INPUTS = """
 labels = lambda G: {node: node // 5 % 3 for node in range(0, len(G), 5)}

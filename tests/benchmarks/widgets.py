@@ -7,7 +7,9 @@ from statistics import median
 
 from playwright.sync_api import expect
 
-from tests.browser.lab import Lab, chromium, serve
+from tests.browser.chromium import chromium
+from tests.browser.lab import Lab
+from tests.browser.server import serve
 
 SETUP = """
 import ipywidgets, matplotlib.pyplot as plt, networkx as nx, numpy as np

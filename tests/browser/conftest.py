@@ -4,7 +4,9 @@ import os
 
 import pytest
 
-from tests.browser.lab import NO_CHROMIUM, Lab, chromium, find_chromium, serve
+from tests.browser.chromium import NO_CHROMIUM, chromium, find_chromium
+from tests.browser.lab import Lab
+from tests.browser.server import serve
 
 
 # Playwright keeps an event loop running while it is open, so it must not outlive the module.

@@ -1,4 +1,4 @@
-"""A real JupyterLab on loopback, driven through headless Chromium.
+"""Drive JupyterLab in one browser tab.
 
 with chromium() as browser, serve(folder) as server, Lab(browser, server) as lab:
     lab.run("from graphstep import widgets, datasets", "widgets.pagerank(datasets.karate())")
@@ -6,130 +6,16 @@ with chromium() as browser, serve(folder) as server, Lab(browser, server) as lab
 """
 
 import itertools
-import json
-import os
 import re
-import secrets
-import shutil
-import subprocess
-import sys
-import tempfile
-import time
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import nbformat
-import psutil
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-PATIENCE_SECONDS = 120  # long enough for a machine that is busy with other tests
-NO_CHROMIUM = (
-    "Chromium was not found. Install it (sudo apt-get install chromium), "
-    "or set GRAPHSTEP_CHROMIUM to its path."
-)
-SETTINGS = {
-    "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
-}
+from tests.browser.server import PATIENCE_SECONDS
+from tests.browser.stepper import StepperOnPage
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-
-
-def find_chromium():
-    if setting := os.environ.get("GRAPHSTEP_CHROMIUM"):
-        return shutil.which(setting)
-    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
-    return next(filter(None, map(shutil.which, names)), None)
-
-
-@contextmanager
-def chromium():
-    if not find_chromium():
-        raise RuntimeError(NO_CHROMIUM)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium())
-        yield browser
-        browser.close()
-
-
-@dataclass
-class Server:
-    root: Path
-    url: str
-    token: str
-    log: Path
-
-
-@contextmanager
-def serve(root, *, command=None, env=None):
-    """Run `command` (plain JupyterLab by default) in `root`, with Jupyter's folders private.
-
-    The port, token and so on are set by a config file, so any command that starts a server will do.
-    """
-    with tempfile.TemporaryDirectory(prefix="lab-", ignore_cleanup_errors=True) as folder:
-        home, token = Path(folder), secrets.token_hex()
-        environment = {**os.environ, **_private_folders(home, token), **(env or {})}
-        log = home / "server.log"
-        with log.open("w") as output:
-            process = psutil.Popen(
-                command or [sys.executable, "-m", "jupyterlab"],
-                cwd=root,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-            )
-        try:
-            runtime = Path(environment["JUPYTER_RUNTIME_DIR"])
-            info = _wait_for_server(process, runtime, log)
-            yield Server(Path(info["root_dir"]), info["url"], info["token"], log)
-        finally:
-            family = [process]
-            with suppress(psutil.NoSuchProcess):
-                family += process.children(recursive=True)
-            for member in family:
-                with suppress(psutil.NoSuchProcess):
-                    member.kill()
-            process.wait()
-
-
-def _private_folders(home, token):
-    config = {
-        "ServerApp": {"ip": "127.0.0.1", "port": 0, "open_browser": False, "allow_root": True},
-        "IdentityProvider": {"token": token},
-        "LabApp": {
-            "open_browser": False,
-            "expose_app_in_browser": True,
-            "news_url": None,
-            "extension_manager": "readonly",
-            "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-        },
-    }
-    files = {f"settings/{name}.jupyterlab-settings": value for name, value in SETTINGS.items()}
-    for name, content in {**files, "config/jupyter_server_config.json": config}.items():
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).write_text(json.dumps(content))
-    return {
-        "JUPYTER_CONFIG_DIR": str(home / "config"),
-        "JUPYTER_DATA_DIR": str(home / "data"),
-        "JUPYTER_RUNTIME_DIR": str(home / "runtime"),
-        "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
-        "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
-        "IPYTHONDIR": str(home / "ipython"),
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-    }
-
-
-def _wait_for_server(process, runtime, log):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while process.poll() is None and time.monotonic() < deadline:
-        for path in runtime.glob("jpserver-*.json"):
-            with suppress(json.JSONDecodeError):
-                return json.loads(path.read_text())
-        time.sleep(0.1)
-    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
 
 
 class Lab:
@@ -246,69 +132,3 @@ class Lab:
         root.scroll_into_view_if_needed()
         expect(root.locator(".gs-canvas[data-panels]")).to_be_visible()
         return StepperOnPage(root)
-
-
-class StepperOnPage:
-    """What a person can see of a stepper, and do to it."""
-
-    def __init__(self, root):
-        self.root = root
-        self.canvas = root.locator(".gs-canvas")
-        self.panels = root.locator(".gs-graph")
-        self.slider = root.locator(".gs-player .noUi-handle")
-        self.verdict, self.caption, self.closing, self.legend, self.detail, self.tip = (
-            root.locator(f".gs-{part}")
-            for part in ("verdict", "caption", "closing", "legend", "detail", "tip")
-        )
-
-    @property
-    def step(self):
-        return int(self.canvas.get_attribute("data-step"))
-
-    def wait_for_step(self, step):
-        expect(self.canvas).to_have_attribute("data-step", str(step))
-
-    def press(self, key):
-        self.canvas.press(key)
-
-    def button(self, name):
-        """A button, by its text or the start of its tooltip."""
-        titled = self.root.locator(f"button[title^='{name}']")
-        return self.root.get_by_role("button", name=name).or_(titled).first
-
-    def locate(self, node, panel=0):
-        return self.panels.nth(panel).evaluate("(canvas, name) => canvas.locate(name)", str(node))
-
-    def click_node(self, node, panel=0):
-        self.panels.nth(panel).click(position=self.locate(node, panel))
-
-    def hover_node(self, node, panel=0):
-        self.panels.nth(panel).hover(position=self.locate(node, panel))
-
-    def drag_slider(self, share, label=None):
-        """Drag the player's slider, or the one with this label, a share of the way along."""
-        sliders = self.root.locator(".widget-slider")
-        slider = sliders.filter(has_text=label) if label else sliders.first
-        slider.locator(".noUi-handle").hover()
-        track, mouse = slider.locator(".noUi-base").bounding_box(), self.root.page.mouse
-        mouse.down()
-        mouse.move(track["x"] + share * track["width"], track["y"], steps=2)
-        mouse.up()
-
-    def picture(self, panel=0):
-        """A panel's pixels once they have stopped moving, for comparing with other pictures."""
-        return self.panels.nth(panel).evaluate(
-            """async (canvas) => {
-                let last;
-                while (last !== canvas.toDataURL()) {
-                    last = canvas.clientWidth && canvas.toDataURL();
-                    await new Promise((go) => setTimeout(() => requestAnimationFrame(go), 150));
-                }
-                return last;
-            }"""
-        )
-
-    def screenshot(self, path):
-        if self.panels.first.is_visible():
-            self.picture()
-        self.root.screenshot(path=path)

@@ -3,7 +3,8 @@
 import nbformat
 from playwright.sync_api import expect
 
-from tests.browser.lab import Lab, serve
+from tests.browser.lab import Lab
+from tests.browser.server import serve
 from tests.course import bank
 
 COLAB1 = bank.ROOT / "source" / "colab1" / "colab1.ipynb"

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from graphgrade.assignment.generate import generate
 from graphgrade.course import Course
-from tests.browser.lab import Lab, serve
+from tests.browser.lab import Lab
+from tests.browser.server import serve
 from tests.graphgrade.downloads import csv_rows
 from tests.graphgrade.helpers import graphgrade
 

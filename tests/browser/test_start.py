@@ -7,7 +7,8 @@ import sys
 from playwright.sync_api import expect
 
 from graphstep.student import _release
-from tests.browser.lab import Lab, serve
+from tests.browser.lab import Lab
+from tests.browser.server import serve
 from tests.graphgrade.helpers import read, write
 from tests.graphstep.student.helpers import graphstep
 
