@@ -68,6 +68,7 @@ def test_the_wheels_hold_both_packages_and_the_release_and_nothing_else(dist):
     }
     expected = {f"{to}/{name}" for to, at in places.items() for name in files_in(ROOT / at)}
     assert {".py", ".js", ".css", ".npz", ".ipynb"} <= {Path(name).suffix for name in expected}
+    assert {"graphstep/py.typed", "graphstep/widgets/__init__.pyi"} <= expected
     for folder in (dist, dist / "direct"):
         assert {name for name in wheel_files(folder) if ".dist-info/" not in name} == expected
 

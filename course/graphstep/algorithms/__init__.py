@@ -8,7 +8,7 @@ from graphstep.algorithms._iterative import iterative_classification
 from graphstep.algorithms._link_scores import link_scores
 from graphstep.algorithms._markov_field import exact_marginals
 from graphstep.algorithms._message_passing import bfs, receptive_field, smoothing
-from graphstep.algorithms._pagerank import pagerank_steps
+from graphstep.algorithms._pagerank import pagerank, pagerank_steps
 from graphstep.algorithms._relational import relational_classification
 from graphstep.algorithms._walks import node2vec_walk
 from graphstep.algorithms._weisfeiler_leman import weisfeiler_leman
@@ -20,6 +20,7 @@ __all__ = [
     "iterative_classification",
     "link_scores",
     "node2vec_walk",
+    "pagerank",
     "pagerank_steps",
     "receptive_field",
     "relational_classification",

@@ -1,6 +1,8 @@
-"""Repeat an update until it stops changing anything."""
+"""Repeat an update until it stops changing anything, and find out whether it did."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,3 +22,14 @@ def iterate(
         if change < tol or change == 0:
             return True
     return False
+
+
+@dataclass
+class Steps:
+    """Lets a `for` loop run through a generator, and then read what the generator returned."""
+
+    generator: Generator[Any, None, Any]
+    outcome: Any = None
+
+    def __iter__(self) -> Iterator[Any]:
+        self.outcome = yield from self.generator

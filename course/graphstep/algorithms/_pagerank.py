@@ -1,10 +1,39 @@
 """PageRank by power iteration (Page, Brin, Motwani and Winograd, 1999)."""
 
+from collections import deque
 from collections.abc import Generator, Hashable, Mapping
 
 import numpy as np
 
+from graphstep.algorithms._convergence import Steps
 from graphstep.graphs import AnyGraph, IndexedGraph, indexed, transition_matrix
+
+
+def pagerank(
+    G: AnyGraph,
+    beta: float = 0.85,
+    *,
+    personalization: Mapping[Hashable, float] | None = None,
+    weight: str | None = None,
+) -> dict[Hashable, float]:
+    """Return the ranks at which `pagerank_steps` settles, as a dict by node.
+
+    Raises
+    ------
+    ValueError
+        If the ranks do not converge.
+
+    Examples
+    --------
+    >>> round(pagerank(nx.star_graph(3))[0], 3)
+    0.48
+    """
+    graph = indexed(G, weight)
+    steps = Steps(pagerank_steps(graph, beta, personalization=personalization))
+    (ranks,) = deque(steps, maxlen=1)
+    if not steps.outcome:
+        raise ValueError("The ranks did not converge. Lower beta so that surfers teleport.")
+    return graph.by_node(ranks)
 
 
 def pagerank_steps(

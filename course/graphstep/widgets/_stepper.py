@@ -10,11 +10,12 @@ from typing import Any, TypeAlias
 import ipywidgets
 import numpy as np
 
+from graphstep.algorithms._convergence import Steps
 from graphstep.graphs import AnyGraph, IndexedGraph, merged
 from graphstep.widgets import _notebook
 from graphstep.widgets._learner import Learner, Unusable, Unwritten
 from graphstep.widgets._text import number
-from graphstep.widgets._trace import Divergence, Entry, Frame, Row, Steps, Trace
+from graphstep.widgets._trace import Divergence, Entry, Frame, Row, Trace
 from graphstep.widgets._view import TraceView
 from graphstep.widgets.drawing._colours import Scale
 from graphstep.widgets.drawing._controls import menu

@@ -1,6 +1,6 @@
 """The steps of a run, in bounded memory. Nodes are named by their row in the graph's node order."""
 
-from collections.abc import Generator, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -73,17 +73,6 @@ class Divergence:
     node: Hashable
     yours: Any
     expected: Any
-
-
-@dataclass
-class Steps:
-    """Lets a `for` loop run through a generator, and then read what the generator returned."""
-
-    generator: Generator[Any, None, Any]
-    outcome: Any = None
-
-    def __iter__(self) -> Iterator[Any]:
-        self.outcome = yield from self.generator
 
 
 class Trace:

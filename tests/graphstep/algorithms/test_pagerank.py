@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphstep.algorithms import pagerank_steps
+from graphstep.algorithms import pagerank, pagerank_steps
 from tests.graphstep.strategies import graphs
 
 
@@ -46,3 +46,15 @@ def test_the_limit_solves_the_linear_system(G, beta):
 def test_bad_options_are_refused_with_the_cause(options, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         next(pagerank_steps(nx.path_graph(3), **options))
+
+
+def test_pagerank_gives_the_final_ranks_by_node():
+    G = nx.les_miserables_graph()
+    options = {"personalization": {"Cosette": 1}, "weight": "weight"}
+    expected = nx.pagerank(G, 0.7, tol=1e-12, **options)
+    assert pagerank(G, 0.7, **options) == pytest.approx(expected, abs=1e-7)
+
+
+def test_pagerank_refuses_to_give_ranks_that_have_not_settled():
+    with pytest.raises(ValueError, match="did not converge. Lower beta"):
+        pagerank(nx.path_graph(3), beta=1)

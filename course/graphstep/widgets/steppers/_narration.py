@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphstep.algorithms._convergence import Steps
 from graphstep.graphs import IndexedGraph
 from graphstep.widgets._text import number
-from graphstep.widgets._trace import Frame, Row, Steps
+from graphstep.widgets._trace import Frame, Row
 
 State = TypeVar("State")
 

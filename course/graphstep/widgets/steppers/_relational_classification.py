@@ -9,12 +9,13 @@ import ipywidgets
 import numpy as np
 
 from graphstep import algorithms
+from graphstep.algorithms._convergence import Steps
 from graphstep.algorithms._inputs import Labels, ascending_order
 from graphstep.graphs import AnyGraph
 from graphstep.widgets._learner import Learner
 from graphstep.widgets._stepper import Frames, Positions, Step
 from graphstep.widgets._text import counted, ending, number
-from graphstep.widgets._trace import Frame, Row, Steps
+from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Beliefs, Continuous, Scale
 from graphstep.widgets.drawing._controls import menu
 from graphstep.widgets.steppers._labelling import Labelling

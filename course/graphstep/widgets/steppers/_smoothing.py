@@ -12,12 +12,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphstep import algorithms
+from graphstep.algorithms._convergence import Steps
 from graphstep.algorithms._inputs import node_array
 from graphstep.graphs import AnyGraph
 from graphstep.widgets._learner import Learner
 from graphstep.widgets._stepper import Frames, Positions, Step, Stepper
 from graphstep.widgets._text import ending, number
-from graphstep.widgets._trace import Frame, Row, Steps
+from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Continuous
 from graphstep.widgets.drawing._controls import fraction_slider
 from graphstep.widgets.steppers._narration import described, likely_slip, mean_working
