@@ -74,6 +74,13 @@ class IndexedGraph:
             raise ValueError(f"The graph has no node {node!r}. Its first nodes are {examples}.")
         return self.index[node]
 
+    def attribute(self, name: str) -> dict[Hashable, Any]:
+        """A node attribute of the source, for the nodes that have it."""
+        if isinstance(self.source, nx.Graph):
+            return nx.get_node_attributes(self.source, name)
+        values = self.source.to_dict().get(name, [])
+        return dict(enumerate(values.tolist() if hasattr(values, "tolist") else values))
+
     def by_node(self, values: ArrayLike) -> dict[Hashable, Any]:
         """Values in row order, as a dict of plain Python numbers (or lists) by node."""
         return dict(zip(self.nodes, np.asarray(values).tolist(), strict=True))

@@ -22,6 +22,8 @@ def sparse_features(x: Tensor) -> Tensor:
     Nearly 99% of Cora's features are zero, and a GCN spends most of an epoch on them. The result
     goes wherever `x` went, so the model does not change. Any other operation sees the dense matrix.
 
+    Examples
+    --------
     >>> x = sparse_features(torch.eye(3))
     >>> F.linear(x, torch.tensor([[1.0, 2.0, 3.0]])).flatten()
     tensor([1., 2., 3.])
@@ -40,7 +42,7 @@ class _SparseFeatures(Tensor):
     matrix: csr_array
 
     def __new__(cls, matrix: csr_array, dtype: torch.dtype) -> "_SparseFeatures":
-        # One stored number gives the tensor its shape and type. No operation reads it.
+        # One number gives the tensor its shape and type: NaN, so that reading it raw shows.
         features = torch.tensor(torch.nan, dtype=dtype).expand(matrix.shape).as_subclass(cls)
         features.matrix = matrix
         return features

@@ -47,10 +47,15 @@ def belief_propagation(
 
     Parameters
     ----------
-    phi, psi : the node and edge potentials, as for `MarkovField`
-    by : "message" sends one message a step, towards the first node and then back out, so a tree
+    phi : dict of node -> vector
+        The node potentials. Nodes left out get all ones.
+    psi : dict of (i, j) -> matrix, or one symmetric matrix for all edges
+        The edge potentials ``psi[(i, j)][x_i, x_j]``, for one orientation of each edge.
+    by
+        "message" sends one message a step, towards the first node and then back out, so a tree
         needs each message once. "round" sends all of them at once in every step.
-    tol : stop after a round in which no message moved by this much
+    tol
+        Stop after a round in which no message moved by this much.
 
     Examples
     --------
@@ -74,7 +79,7 @@ def propagate(
         raise ValueError(f'by must be "message" or "round", but it is {by!r}.')
     count = len(field.source)
     numbers = np.arange(count)
-    batches = _there_and_back(field)[:, None] if by == "message" else [numbers]
+    batches = _two_pass_schedule(field)[:, None] if by == "message" else [numbers]
     inbox = sparse.csr_array((np.ones(count), (field.target, numbers)), (len(field.phi), count))
     log_phi = _log(field.phi)
 
@@ -98,7 +103,7 @@ def propagate(
     return False
 
 
-def _there_and_back(field: MarkovField) -> np.ndarray:
+def _two_pass_schedule(field: MarkovField) -> np.ndarray:
     """Order the messages from the edge of each component to its first node, then outwards."""
     roots = np.unique(field.component, return_index=True)[1]
     order = np.concatenate([breadth_first_order(field.edges, root)[0] for root in roots])

@@ -42,8 +42,9 @@ def iterative_classification(
 
     Parameters
     ----------
-    features : a dict of node -> vector, or an array with a row for each node of ``G``
-    labels : a dict of node -> class. Classes are numbered in ascending order.
+    features : dict of node -> vector, or array with a row for each node
+    labels : dict of node -> class
+        Classes are numbered in ascending order.
 
     Examples
     --------

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
 from graphstep.algorithms._inputs import in_node_order, numbered
@@ -71,7 +70,7 @@ def community_of(graph: IndexedGraph, communities: Any) -> dict[Hashable, Hashab
     name = "communities"
     if isinstance(communities, str):
         name = f"The node attribute {communities!r}"
-        communities = _attribute(graph, communities)
+        communities = graph.attribute(communities)
     elif not isinstance(communities, Mapping):
         groups = communities.tolist() if hasattr(communities, "tolist") else list(communities)
         communities = groups
@@ -80,9 +79,3 @@ def community_of(graph: IndexedGraph, communities: Any) -> dict[Hashable, Hashab
             if len(communities) < sum(map(len, groups)):
                 raise ValueError("communities overlap: each node must be in exactly one.")
     return dict(zip(graph.nodes, in_node_order(graph, communities, name), strict=True))
-
-
-def _attribute(graph: IndexedGraph, name: str) -> dict[Hashable, Any]:
-    if isinstance(graph.source, nx.Graph):
-        return nx.get_node_attributes(graph.source, name)
-    return graph.by_node(graph.source[name]) if name in graph.source else {}

@@ -19,12 +19,6 @@ class MarkovField:
     The edges of ``G`` count as undirected, and self-loops are ignored. Each edge carries two
     messages, numbered so that message ``e`` goes from ``source[e]`` to ``target[e]``. Nodes may
     differ in their number of ``states``; the arrays are padded with zeros to the largest.
-
-    Parameters
-    ----------
-    phi : a dict of node -> vector. Nodes left out get all ones.
-    psi : a dict with ``psi[(i, j)][x_i, x_j]`` for one orientation of each edge, or one
-        symmetric matrix for all of them
     """
 
     def __init__(self, G: AnyGraph, phi: Mapping[Hashable, Any] | None, psi: Any) -> None:
@@ -113,7 +107,7 @@ class MarkovField:
 
 
 def exact_marginals(G: AnyGraph, phi: Mapping[Hashable, Any] | None, psi: Any) -> np.ndarray:
-    r"""Return $P(x_i)$ for each node of a small `MarkovField`, as an array [nodes, states].
+    r"""Return $P(x_i)$ as an array [nodes, states], for a small `belief_propagation` problem.
 
     Examples
     --------

@@ -87,9 +87,11 @@ def smoothing(
 
     Parameters
     ----------
-    values : a dict of node -> number or vector, or an array in the order of ``list(G)``
-    skip : $s$, the weight of a node's own value
-    tol : stop when nothing moves by this fraction of the starting values' range
+    values : dict of node -> number or vector, or array in the order of ``list(G)``
+    skip
+        $s$, the weight of a node's own value.
+    tol
+        Stop when nothing moves by this fraction of the starting values' range.
 
     Examples
     --------

@@ -53,7 +53,8 @@ def pagerank_steps(
     on dead ends, whose surfers always teleport. Movement is summed over the nodes. The generator
     returns whether it converged.
 
-    >>> import networkx as nx
+    Examples
+    --------
     >>> *_, ranks = pagerank_steps(nx.path_graph(4), beta=0.8)
     >>> ranks.round(4).tolist()
     [0.1786, 0.3214, 0.3214, 0.1786]

@@ -30,15 +30,17 @@ def relational_classification(
 
     Parameters
     ----------
-    labels : a dict of node -> class
-    classes : the classes in column order; by default those in ``labels``, ascending
-    in_place : update in ascending node order, each node seeing the updates before it.
-        If False, all nodes update at once from the sweep before.
-    tol : stop after a sweep in which no belief moved by this much
+    labels : dict of node -> class
+    classes
+        The classes in column order; by default those in ``labels``, ascending.
+    in_place
+        Update in ascending node order, each node seeing the updates before it, or else all at once.
+    tol
+        Stop after a sweep in which no belief moved by this much.
 
     Yields
     ------
-    An array [nodes, classes], in the order of ``list(G)``.
+    array [nodes, classes], in the order of ``list(G)``
 
     Examples
     --------

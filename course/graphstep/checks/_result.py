@@ -55,7 +55,10 @@ class Result:
     ) -> Self:
         """The value is `expected`, each number in it to within `tol`.
 
-        `slips` pairs wrong values with what to tell the learner who returns one.
+        Parameters
+        ----------
+        slips
+            Wrong values, each paired with what to tell the learner who returns it.
         """
         found, wanted = self.plain(hint=hint), plain(expected)
         if (differs := difference(found, wanted, tol)) is None:

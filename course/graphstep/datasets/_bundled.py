@@ -54,8 +54,11 @@ def karate() -> nx.Graph:
 def cora(seed: int = 0) -> Data:
     """2,708 papers with 0/1 word vectors `x`, topics `y`, and citations stored both ways.
 
-    `seed` draws the masks: 20 papers a topic to train, 500 to validate and 1,000 to test. The
-    sizes are those of the Planetoid split, but the papers are not the same.
+    Parameters
+    ----------
+    seed
+        Draws the masks: 20 papers a topic to train, 500 to validate and 1,000 to test. The sizes
+        are those of the Planetoid split, but the papers are not the same.
     """
     import torch
     from torch_geometric.data import Data
@@ -113,10 +116,8 @@ def mutag() -> list[Data]:
     molecule_of_bond = molecule_of_atom[bonds[0]]
     molecules = []
     for molecule, mutagenic in enumerate(arrays["mutagenic"]):
-        atoms, own_bonds = (
-            np.flatnonzero(molecule_of_atom == molecule),
-            molecule_of_bond == molecule,
-        )
+        atoms = np.flatnonzero(molecule_of_atom == molecule)
+        own_bonds = molecule_of_bond == molecule
         molecules.append(
             Data(
                 x=torch.from_numpy(x[atoms]),

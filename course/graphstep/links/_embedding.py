@@ -36,13 +36,19 @@ def node2vec(
     q: float = 1,
     seed: int = 0,
 ) -> Tensor:
-    """A vector for each node, as rows in the graph's own order, close where walks meet often.
+    """Return a vector for each node, in the graph's own order, close where walks meet often.
 
-    `walks`, `length`, `p` and `q` are those of `random_walks`. Two visits count as a pair when they
-    are at most `window` steps apart. A node with no neighbour gets zeros: no walk says anything
-    about it.
+    A node with no neighbour gets zeros: no walk says anything about it.
 
-    >>> import networkx as nx
+    Parameters
+    ----------
+    walks, length, p, q
+        As for `random_walks`.
+    window
+        Two visits count as a pair when they are at most this many steps apart.
+
+    Examples
+    --------
     >>> node2vec(nx.karate_club_graph(), dimensions=16).shape
     torch.Size([34, 16])
     """

@@ -7,10 +7,14 @@ from graphstep.links._split import HeldOut
 
 
 def forest_probabilities(z: Tensor, known: HeldOut, pairs: Tensor, *, seed: int = 0) -> np.ndarray:
-    """The chance that each column of `pairs` is an edge, by a forest fitted on the `known` pairs.
+    """Return the chance that each column of `pairs` is an edge, by a random forest.
 
-    A pair's features are the element-wise product of its two rows of `z`. The known pairs should
-    have been hidden from the embedding, as `split.val` is, to resemble the pairs to be scored.
+    Parameters
+    ----------
+    z
+        A row for each node. A pair's features are the element-wise product of its two rows.
+    known
+        The pairs to fit to. Hide them from `z`, as `split.val` is, so that they resemble `pairs`.
     """
     from sklearn.ensemble import RandomForestClassifier  # a second to import, and needed only here
 

@@ -74,6 +74,13 @@ def split_edges(
     The graph is read as undirected, without self-loops, and shares are rounded down. No pair is in
     two places, in either direction. The test pairs depend on the seed but not on `val`.
 
+    Raises
+    ------
+    ValueError
+        If a share above 0 is less than one edge, or the graph has too few non-edges.
+
+    Examples
+    --------
     >>> split_edges(nx.karate_club_graph(), val=0.1, test=0.2)
     EdgeSplit(train: 56 edges, val: 7 edges + 7 non-edges, test: 15 edges + 15 non-edges)
     """

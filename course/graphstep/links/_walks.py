@@ -21,11 +21,8 @@ class Walker:
             )
         links = indexed(graph, limited=False).links.sorted_indices()
         self.n, self.p, self.q, self.rng = links.shape[0], p, q, rng
-        self.neighbours, self.first, self.degree = (
-            links.indices,
-            links.indptr,
-            np.diff(links.indptr),
-        )
+        self.neighbours, self.first = links.indices, links.indptr
+        self.degree = np.diff(links.indptr)
         # One sorted number for each edge, to look many edges up at once.
         self.keys = np.repeat(np.arange(self.n), self.degree) * self.n + self.neighbours
 
@@ -77,10 +74,14 @@ def require_positive(**counts: int) -> None:
 def random_walks(
     graph: AnyGraph, *, walks: int = 10, length: int = 80, p: float = 1, q: float = 1, seed: int = 0
 ) -> Tensor:
-    """`walks` walks of `length` nodes from each node that has a neighbour, a row each.
+    """Return `walks` walks of `length` nodes from each node that has a neighbour, a row each.
 
-    Having come from t, a walker weighs going back to t by 1/p, a neighbour of t by 1 and any other
-    neighbour by 1/q. Nodes are numbered in the graph's own order; edges are undirected, unweighted.
+    Nodes are numbered in the graph's own order, and edges are undirected and unweighted.
+
+    Parameters
+    ----------
+    p, q
+        Coming from t, a walker weighs t by 1/p, a neighbour of t by 1 and any other node by 1/q.
     """
     require_positive(walks=walks, length=length)
     walker = Walker(graph, p, q, np.random.default_rng(seed))

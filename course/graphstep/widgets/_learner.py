@@ -9,7 +9,6 @@ import numpy as np
 
 from graphstep.checks._brief import brief
 from graphstep.checks._failure import last_line, not_written, raised
-from graphstep.graphs import IndexedGraph
 
 
 class Unusable(Exception):
@@ -77,17 +76,15 @@ class Learner:
             raise Unusable(f"{self.name} gave a value for {brief(extra)}, which should have none.")
         return [result[key] for key in keys]
 
-    def by_node(self, result: Any, graph: IndexedGraph, shape: tuple[int, ...] = ()) -> np.ndarray:
-        """A dict with a number, or numbers of `shape`, for every node, as an array in row order."""
-        values = self.by_key(result, graph.nodes)
+    def by_node(
+        self, result: Any, nodes: list[Hashable], shape: tuple[int, ...] = ()
+    ) -> np.ndarray:
+        """A dict with a number, or numbers of `shape`, for each of `nodes`, as an array."""
+        values = self.by_key(result, nodes)
         if not shape and set(map(type, values)) <= {int, float, np.float64}:
             return self.numbers(values, (len(values),))
-        return np.array(
-            [
-                self.numbers(value, shape, f" for node {brief(node)}")
-                for node, value in zip(graph.nodes, values, strict=True)
-            ]
-        )
+        pairs = zip(nodes, values, strict=True)
+        return np.array([self.numbers(x, shape, f" for node {brief(node)}") for node, x in pairs])
 
 
 def unusable(error: BaseException, function: Callable[..., Any]) -> Unusable:

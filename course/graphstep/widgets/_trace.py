@@ -60,10 +60,6 @@ class Entry:
     wrong: ArrayLike = ()  # the rows at which `yours` differs
     pinned: bool = False
 
-    @property
-    def nbytes(self) -> int:
-        return self.frame.nbytes + (self.yours.nbytes if self.yours else 0)
-
 
 @dataclass(frozen=True)
 class Divergence:
@@ -119,7 +115,8 @@ class Trace:
 
     def _cost(self, entry: Entry) -> int:
         # Once steps are skipped, the frame before is no longer shared with a neighbouring entry.
-        return entry.nbytes + (entry.before.nbytes if entry.before and self.stride > 1 else 0)
+        frames = entry.frame, entry.yours, entry.before if self.stride > 1 else None
+        return sum(frame.nbytes for frame in frames if frame)
 
     def _can_thin(self) -> bool:
         return self.stride < len(self) or self._opening > 1

@@ -117,7 +117,8 @@ class TraceView(ipywidgets.VBox):
             same = [old is new for old, new in zip(self._drawn, entries, strict=False)]
             start, scene = [*same, False].index(False), self.scene()
             self.caught_up = False
-            self.canvas.extend(start, [scene.encode_entry(entry) for entry in entries[start:]])
+            self.canvas.frames[start:] = frames = list(map(scene.encode_entry, entries[start:]))
+            self.canvas.tail = {"start": start, "frames": frames}
             self._drawn = entries
             self.player.resize(len(entries))
         self._show_status()

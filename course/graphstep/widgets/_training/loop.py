@@ -14,12 +14,7 @@ import torch
 from graphstep.checks._brief import brief
 from graphstep.graphs import MAX_NODES
 from graphstep.widgets._learner import Unusable, unusable
-
-
-@dataclass(frozen=True)
-class Epoch:
-    metrics: dict[str, float]
-    embedding: np.ndarray | None
+from graphstep.widgets._training.record import Epoch
 
 
 @dataclass(frozen=True)
@@ -44,10 +39,11 @@ class GlobalState:
 
 
 class TrainingLoop:
-    """One call of `run`, with random number generators of its own that start from `state`."""
+    """The epochs of `run`, with random number generators of its own that start as they are now."""
 
-    def __init__(self, run: Callable[[], Iterator[Any]], state: GlobalState) -> None:
-        self._run, self._state = run, state
+    def __init__(self, run: Callable[[], Iterator[Any]]) -> None:
+        self._run = run
+        self._state = self._first_state = GlobalState.now()
         self._epochs: Iterator[Any] | None = None
         self.optimizer: Any = None
 
@@ -78,10 +74,11 @@ class TrainingLoop:
             self._state = GlobalState.now()
             outside.restore()
 
-    def close(self) -> None:
-        """End the loop here, so that a `with` block left open in it cannot undo anything later."""
+    def rewind(self) -> None:
+        """Go back to the start. A `with` block left open in the loop undoes nothing outside."""
         outside = GlobalState.now()
         self._epochs = self.optimizer = None
+        self._state = self._first_state
         outside.restore()
 
     def _begin(self) -> Iterator[Any]:

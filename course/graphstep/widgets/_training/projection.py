@@ -38,9 +38,9 @@ class Projection:
 
     def fitted(self, coordinates: np.ndarray) -> np.ndarray:
         """The coordinates scaled into the picture, which zooms out at once and in only slowly."""
-        # In a crowd, a few strays may leave the picture so that the rest can fill it.
-        strays = len(coordinates) // 500
-        low, high = np.sort(coordinates, axis=0)[[strays, -1 - strays]]
+        # In a crowd, a few outliers may leave the picture so that the rest can fill it.
+        outliers = len(coordinates) // 500
+        low, high = np.sort(coordinates, axis=0)[[outliers, -1 - outliers]]
         self._extent = max(float(((high - low) / 2 / HALF_SIZE).max()), 0.9 * self._extent)
         return (coordinates - (low + high) / 2) / (self._extent or 1)
 

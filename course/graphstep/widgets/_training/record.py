@@ -1,10 +1,9 @@
 """What a training run has produced so far: its frames, its metrics and how it ended."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +14,11 @@ from graphstep.widgets._trace import Entry, Frame, Trace
 from graphstep.widgets._training.points import Points
 from graphstep.widgets._training.projection import Projection
 
-if TYPE_CHECKING:
-    from graphstep.widgets._training.loop import Epoch
+
+@dataclass(frozen=True)
+class Epoch:
+    metrics: dict[str, float]
+    embedding: np.ndarray | None
 
 
 class TrainingRecord:

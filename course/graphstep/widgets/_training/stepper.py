@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import ipywidgets
 import numpy as np
@@ -18,13 +18,10 @@ from graphstep.widgets._learner import Unusable
 from graphstep.widgets._text import number
 from graphstep.widgets._trace import Entry, Row, Trace
 from graphstep.widgets._training.points import Points
-from graphstep.widgets._training.record import TrainingRecord
+from graphstep.widgets._training.record import Epoch, TrainingRecord
 from graphstep.widgets._view import TraceView
 from graphstep.widgets.drawing._controls import button
 from graphstep.widgets.drawing._scene import Scene
-
-if TYPE_CHECKING:
-    from graphstep.widgets._training.loop import Epoch, TrainingLoop
 
 Loop: TypeAlias = Callable[[], Iterator[Mapping[str, Any]]]
 
@@ -44,12 +41,13 @@ def training(
 ) -> Training:
     """Watch a model train, for at most `epochs` epochs. It opens paused after the first.
 
-    `run` is an ordinary training loop that builds a fresh model and, once each epoch, does
-
-        yield {"loss": loss, "embedding": z, "optimizer": optimizer, "accuracy": accuracy}
-
-    Only the loss is needed; any other number is plotted too. The embedding's rows are coloured by
-    `labels` and joined by the edges of `graph`. `names` names either the rows or the classes.
+    Parameters
+    ----------
+    run
+        A training loop that builds a fresh model, and once each epoch yields a dict with a "loss".
+        It may add an "embedding", an "optimizer" and other numbers to plot.
+    graph, labels, names
+        The edges between the embedding's rows, their classes, and names for the rows or classes.
     """
     if not callable(run):
         raise TypeError("training takes the function itself, without brackets: training(run).")
@@ -63,19 +61,19 @@ class Training(TraceView):
     title = "Training"
 
     def __init__(self, run: Loop, new_record: Callable[[], TrainingRecord]) -> None:
-        self._run, self._new_record = run, new_record
+        self._new_record = new_record
         self._record = self._new_record()
         self._held: list[Epoch | Unusable | None] = []
-        self._loop: TrainingLoop | None = None
+        self._loop = None
         self._paused = threading.Event()
         self._paused.set()
         self._recording = threading.RLock()
         self._chosen_rate: float | None = None
         if not _notebook.grading():
-            from graphstep.widgets._training.loop import GlobalState
+            from graphstep.widgets._training.loop import TrainingLoop
 
             with _notebook.turn:
-                self._start_state = GlobalState.now()
+                self._loop = TrainingLoop(run)
             self._begin()
         super().__init__()
 
@@ -117,7 +115,8 @@ class Training(TraceView):
             for _ in range(epochs):
                 if not self._loop or self._record.ended:
                     break
-                self._add(self._take_epoch())
+                with self._recording:
+                    self._record.add(self._take_epoch())
         self._publish()
         self.seek(-1)
         return self
@@ -180,14 +179,11 @@ class Training(TraceView):
         return [self._rate.add_class("gs-wide")]
 
     def _begin(self) -> None:
-        from graphstep.widgets._training.loop import TrainingLoop
-
+        assert self._loop
         with _notebook.turn, self._recording:
-            if self._loop:
-                self._loop.close()
+            self._loop.rewind()
             self._record, self._held = self._new_record(), []
-            self._loop = TrainingLoop(self._run, self._start_state)
-            self._add(self._take_epoch())
+            self._record.add(self._take_epoch())
             if self._chosen_rate is not None:
                 self._loop.set_learning_rate(self._chosen_rate)
 
@@ -197,10 +193,6 @@ class Training(TraceView):
             return self._held.pop() if self._held else self._loop.next_epoch()
         except Unusable as problem:
             return problem
-
-    def _add(self, outcome: Epoch | Unusable | None) -> None:
-        with self._recording:
-            self._record.add(outcome)
 
     def _train(self, paused: threading.Event) -> None:
         pace, published = min(FRAME_SECONDS, SHORTEST_RUN_SECONDS / self._record.epochs), 0.0
@@ -214,7 +206,7 @@ class Training(TraceView):
                     if paused.is_set():
                         self._held.append(outcome)
                     else:
-                        self._add(outcome)
+                        self._record.add(outcome)
                     if self._record.ended:
                         paused.set()
             # Frames sent faster than the browser draws them would queue up ahead of a pause.

@@ -33,8 +33,3 @@ class Canvas(anywidget.AnyWidget):
 
     # The newest frames alone, so that the earlier ones need not be sent again.
     tail = traitlets.Dict().tag(sync=True)
-
-    def extend(self, start: int, frames: list[dict[str, Any]]) -> None:
-        """Replace the frames from `start` on."""
-        self.frames[start:] = frames
-        self.tail = {"start": start, "frames": frames}

@@ -36,11 +36,14 @@ def belief_propagation(
 ) -> "BeliefPropagation":
     """Step through belief propagation, one message at a time or, on a large graph, all at once.
 
-    `phi[i]` is a node's potential (all ones if left out). `psi[(i, j)][x_i, x_j]` is an edge's, for
-    one orientation; one symmetric matrix serves for every edge.
-
-    `step(phi_i, psi_ij, incoming) -> vector` is your own normalised message from i to j, where
-    `incoming` lists the messages to i from its other neighbours. All are NumPy arrays.
+    Parameters
+    ----------
+    phi, psi
+        `phi[i]` is a node's potential, all ones if left out. `psi[(i, j)][x_i, x_j]` is an edge's,
+        for one orientation; one symmetric matrix serves for every edge.
+    step : (phi_i, psi_ij, incoming) -> vector
+        Your own normalised message from i to j, where `incoming` lists the messages to i from its
+        other neighbours. All are NumPy arrays.
     """
     return BeliefPropagation(G, step, pos, phi=phi, psi=psi, schedule=by)
 

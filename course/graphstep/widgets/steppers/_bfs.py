@@ -20,8 +20,10 @@ def bfs(
 ) -> "BreadthFirstSearch":
     """Step through a breadth-first search from `source`, which follows the edges' direction.
 
-    `step(G, states) -> dict` is your own version of one layer. A state is 1 once the search has
-    reached the node, and 0 until then.
+    Parameters
+    ----------
+    step : (G, states) -> dict
+        Your own layer. A state is 1 once the search has reached the node, and 0 until then.
     """
     return BreadthFirstSearch(G, step, pos, source=source)
 
@@ -46,7 +48,7 @@ class BreadthFirstSearch(Stepper):
 
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         result = learner(self.graph.networkx, self.graph.by_node(before.values))
-        return self._coloured(frame, learner.by_node(result, self.graph), before.values)
+        return self._coloured(frame, learner.by_node(result, self.graph.nodes), before.values)
 
     def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
         given = yours.values[row]

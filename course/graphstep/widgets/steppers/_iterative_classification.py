@@ -32,11 +32,12 @@ def iterative_classification(
 ) -> "IterativeClassification":
     """Step through iterative classification from `labels`, a dict of node -> class.
 
-    `features` is a dict of node -> vector, or an array in node order. `truth`, the real classes as
-    a dict or in node order, adds the accuracy on the unlabelled nodes.
-
-    `step(G, predicted, num_classes) -> dict` is your own summary of the links: for each node, the
-    share of `G[node]` in each class 0, 1, 2..., or all zeros if it has no neighbours.
+    Parameters
+    ----------
+    features, truth : dict by node, or array in node order
+        Each node's vector, and its real class for the accuracy on the unlabelled nodes.
+    step : (G, predicted, num_classes) -> dict
+        Your own shares of `G[node]` in each class 0, 1, 2..., all zeros with no neighbours.
     """
     return IterativeClassification(
         G, step, pos, weight, given_labels=labels, features=features, given_truth=truth
@@ -77,7 +78,7 @@ class IterativeClassification(Labelling):
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         predicted = self.graph.by_node(before.data.predicted)
         result = learner(self.graph.networkx, predicted, len(self.classes))
-        shares = learner.by_node(result, self.graph, (len(self.classes),))
+        shares = learner.by_node(result, self.graph.nodes, (len(self.classes),))
         return replace(frame, values=shares, notes=self._notes(shares))
 
     def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:

@@ -44,9 +44,14 @@ def link_scores(
 ) -> "LinkScores":
     """Score `pair`, then step through the best other links that its first node could make.
 
-    A value is a node's score with that first node. `step(G, u, v) -> float` is your own version
-    of `index`; its `G` is undirected, with no self-loops. The two community indices need
-    `communities`: a dict by node, a list of sets, or the name of a node attribute.
+    A value is a node's score with that first node.
+
+    Parameters
+    ----------
+    step : (G, u, v) -> float
+        Your own version of `index`. Its `G` is undirected, with no self-loops.
+    communities : dict by node, list of sets, or name of a node attribute
+        Needed by the two community indices.
     """
     if index not in INDICES:
         raise ValueError(f"There is no index {index!r}. Choose from: {', '.join(INDICES)}.")
@@ -191,14 +196,14 @@ class LinkScores(Stepper):
         linked = v in self._around(u)
         rank = 1 + (values[unlinked] > values[v] + 1e-12).sum()
         tied = np.isclose(values[unlinked], values[v]).sum() > 1
-        standing = (
+        ranking = (
             f"{'Joint rank' if tied else 'Rank'} {rank:,} of {counted(len(unlinked), 'link')} "
             f"that node {nodes[u]} lacks."
         )
         return Frame(
             values,
             f"Nodes {nodes[u]} and {nodes[v]}: {INDICES[self.index]} {number(values[v])}. "
-            + ("They are already linked." if linked else standing),
+            + ("They are already linked." if linked else ranking),
             shade=shade,
             notes=self._notes(u, v, values[v]),
             lit=[(end, middle) for middle in common.tolist() for end in (u, v)],

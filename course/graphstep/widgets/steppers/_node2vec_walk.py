@@ -38,9 +38,13 @@ def node2vec_walk(
 ) -> "Node2VecWalk":
     """Follow a biased walk of `length` nodes. A low `p` draws it back, and a low `q` outward.
 
-    A value is the chance that the walker goes to that node next. `step(G, previous, current, p, q)
-    -> dict` is your own version: that chance for each node of `G[current]`. It is not asked about
-    the first move, which has no previous node.
+    A value is the chance that the walker goes to that node next.
+
+    Parameters
+    ----------
+    step : (G, previous, current, p, q) -> dict
+        Your own chance of going next to each node of `G[current]`. It is not asked about the first
+        move, which has no previous node.
     """
     if length > MAX_LENGTH:
         raise ValueError(f"A walk to watch has up to {MAX_LENGTH:,} nodes, not {length:,}.")
@@ -83,11 +87,7 @@ class Node2VecWalk(Stepper):
         G = self.graph.networkx
         result = learner(G, nodes[move.previous], nodes[move.current], self.p, self.q)
         neighbours = [nodes[row] for row in move.candidates]
-        chances = [
-            learner.numbers(chance, where=f" for node {node}")
-            for node, chance in zip(neighbours, learner.by_key(result, neighbours), strict=True)
-        ]
-        return self._with_chances(frame, np.array(chances))
+        return self._with_chances(frame, learner.by_node(result, neighbours))
 
     def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
         move, p, q = frame.data[0], self.p, self.q

@@ -31,9 +31,14 @@ def pagerank(
 ) -> "PageRank":
     """Step through PageRank, where `beta` is the chance of following a link.
 
-    `step(G, beta, ranks) -> dict` is your own version of one iteration, to be checked against the
-    reference. Surfers teleport to every node alike, or in proportion to `personalization`, and
-    always do so from a dead end. Edges count as 1 unless `weight` names an attribute.
+    Parameters
+    ----------
+    step : (G, beta, ranks) -> dict
+        Your own version of one iteration, to be checked against the reference.
+    personalization : dict of node -> weight
+        Where surfers teleport, as they always do from a dead end. By default, to every node alike.
+    weight
+        The edge attribute that holds the weights. Without it, every edge counts as 1.
     """
     return PageRank(G, step, pos, weight, beta=beta, personalization=personalization)
 
@@ -92,7 +97,7 @@ class PageRank(Stepper):
 
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         result = learner(self.graph.networkx, self.beta, self.graph.by_node(before.values))
-        yours = self._frame(learner.by_node(result, self.graph), frame.caption)
+        yours = self._frame(learner.by_node(result, self.graph.nodes), frame.caption)
         return replace(yours, data=learner.changed_its_input)
 
     def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:

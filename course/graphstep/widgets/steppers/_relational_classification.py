@@ -37,10 +37,16 @@ def relational_classification(
 ) -> "RelationalClassification":
     """Step through relational classification from `labels`, a dict of node -> class.
 
-    `step(G, labels, beliefs) -> dict` is your own version of one sweep: each unlabelled node, in
-    ascending order, takes the mean belief of `G[node]`. With two classes a belief is the
-    probability of the second; with more it is an array. With `in_place=False` every node reads the
-    sweep before. It stops after a sweep that moves no belief by `tol`.
+    Parameters
+    ----------
+    step : (G, labels, beliefs) -> dict
+        Your own sweep: each unlabelled node, in ascending order, takes the mean belief of
+        `G[node]`. With two classes a belief is the probability of the second; with more it is an
+        array.
+    in_place
+        If False, every node reads the sweep before.
+    tol
+        Stop after a sweep that moves no belief by this much.
     """
     if by not in ("sweep", "node"):
         raise ValueError(f'by must be "sweep" or "node", but it is {by!r}.')
@@ -113,7 +119,7 @@ class RelationalClassification(Labelling):
             rows = old if old.ndim > 1 else old.tolist()
             beliefs = dict(zip(self.graph.nodes, rows, strict=True))
             result = learner(self.graph.networkx, self.numbered_labels, beliefs)
-            self._answered = old, learner.by_node(result, self.graph, old.shape[1:])
+            self._answered = old, learner.by_node(result, self.graph.nodes, old.shape[1:])
         return replace(frame, values=_merge(done, self._answered[1], old))
 
     def first_wrong(self, rows: np.ndarray) -> int:

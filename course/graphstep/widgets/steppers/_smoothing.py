@@ -37,8 +37,11 @@ def smoothing(
 ) -> "Smoothing":
     """Step through layers of mean aggregation, from a number for each node (by default, random).
 
-    `step(G, values, skip) -> dict` is your own version of one layer: `skip` times a node's own
-    value plus `1 - skip` times the mean over `G[node]`. A node with no neighbours keeps its value.
+    Parameters
+    ----------
+    step : (G, values, skip) -> dict
+        Your own layer: `skip` times a node's own value plus `1 - skip` times the mean over
+        `G[node]`. A node with no neighbours keeps its value.
     """
     return Smoothing(G, step, pos, weight, given_values=values, skip=skip)
 
@@ -85,7 +88,7 @@ class Smoothing(Stepper):
 
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         result = learner(self.graph.networkx, self.graph.by_node(before.values), self.skip)
-        return replace(frame, values=learner.by_node(result, self.graph))
+        return replace(frame, values=learner.by_node(result, self.graph.nodes))
 
     def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
         skip = self.skip

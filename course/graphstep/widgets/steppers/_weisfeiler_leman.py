@@ -29,8 +29,10 @@ def weisfeiler_leman(
 ) -> "WeisfeilerLeman":
     """Step through colour refinement, with every node alike at the start unless given `colours`.
 
-    `step(G, colours) -> dict` is your own version of one round. Call your colours anything
-    hashable: all that is checked is which nodes share one.
+    Parameters
+    ----------
+    step : (G, colours) -> dict
+        Your own round. Colours may be anything hashable: only which nodes share one is checked.
     """
     return WeisfeilerLeman(G, step, pos, colours=colours)
 

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
@@ -79,10 +78,7 @@ def _packed(blocks: list[tuple[np.ndarray, np.ndarray]], count: int) -> np.ndarr
 
 def _own_positions(graph: IndexedGraph) -> Mapping[Hashable, Sequence[float]] | None:
     """The `pos` attribute, when every node has one and it is a point in the plane."""
-    if isinstance(graph.source, nx.Graph):
-        pos = nx.get_node_attributes(graph.source, "pos")
-    else:
-        pos = {} if graph.source.pos is None else dict(enumerate(graph.source.pos.tolist()))
+    pos = graph.attribute("pos")
     planar = len(pos) == len(graph) and all(np.shape(point) == (2,) for point in pos.values())
     return pos if planar else None
 

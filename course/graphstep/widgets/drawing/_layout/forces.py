@@ -41,9 +41,9 @@ def force_layout(links: sparse.csr_array, effort: int = 1) -> np.ndarray:
         force = attraction + _repulsion(points, cells) / exaggeration
         velocity = (0.9 if progress < 0.95 else 0.6) * velocity + 1.2 * mobility * force
         points = (points + velocity).astype(np.complex64)
-    points = _round_up_strays(points)
+    points = _pull_in_outliers(points)
     points = points * np.sqrt(count) * 0.85 / np.abs(points).max()
-    return level(_elbow_room(_thin_out(points), rounds=effort**2 * 15))
+    return level(_remove_overlaps(_thin_out(points), rounds=effort**2 * 15))
 
 
 def _repulsion(points: np.ndarray, cells: int) -> np.ndarray:
@@ -76,7 +76,7 @@ def _pivot_scaling(links: sparse.csr_array) -> np.ndarray:
     return points / (points.std() or 1) + 0.01 * noise
 
 
-def _round_up_strays(points: np.ndarray) -> np.ndarray:
+def _pull_in_outliers(points: np.ndarray) -> np.ndarray:
     """Draw the outermost nodes in, so that they do not shrink the rest of the picture."""
     points = points - points.mean()
     radius = np.abs(points) + 1e-9
@@ -99,7 +99,7 @@ def _thin_out(points: np.ndarray, cells: int = 96) -> np.ndarray:
     return pitch * (on_grid[0] + 1j * on_grid[1])
 
 
-def _elbow_room(points: np.ndarray, rounds: int) -> np.ndarray:
+def _remove_overlaps(points: np.ndarray, rounds: int) -> np.ndarray:
     """Push apart nodes that would be drawn on top of each other."""
     points = points + 0.02 * np.random.default_rng(0).normal(size=(len(points), 2)) @ [1, 1j]
     for _ in range(rounds):

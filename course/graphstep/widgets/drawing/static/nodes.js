@@ -48,7 +48,8 @@ export function drawCrowd(context, theme, at, panel, rows, scratch) {
     scratch.canvas = new OffscreenCanvas(width, height);
   }
   const pixels = scratch.image.data.fill(0);
-  const paint = (x, y, radius, [red, green, blue]) => {
+  const paint = (row, rim, [red, green, blue]) => {
+    const x = at.x[row] * ratio, y = at.y[row] * ratio, radius = (at.radius[row] + rim) * ratio;
     const bottom = Math.min(height - 1, y + radius), right = Math.min(width - 1, x + radius);
     for (let v = Math.max(0, Math.floor(y - radius)); v <= bottom; v++) {
       for (let u = Math.max(0, Math.floor(x - radius)); u <= right; u++) {
@@ -68,14 +69,12 @@ export function drawCrowd(context, theme, at, panel, rows, scratch) {
   const missing = channels(theme.dark ? "#444950" : "#d8dbdf");
   const marked = rows.filter((row) => panel.flags[row] & (RINGED | WRONG));
   for (const row of rows) {
-    const [x, y, radius] = [at.x[row] * ratio, at.y[row] * ratio, at.radius[row] * ratio];
-    if (radius > 3 * ratio) paint(x, y, radius + 0.6 * ratio, edge);
-    paint(x, y, radius, theme.channels[panel.places[row]] ?? missing);
+    if (at.radius[row] > 3) paint(row, 0.6, edge);
+    paint(row, 0, theme.channels[panel.places[row]] ?? missing);
   }
   for (const row of marked) {
-    const [x, y, radius] = [at.x[row] * ratio, at.y[row] * ratio, at.radius[row] * ratio];
-    paint(x, y, radius + (marked.length > FEW_NODES ? 0.5 : 1.1) * ratio, panel.flags[row] & WRONG ? alarm : ink);
-    paint(x, y, radius, theme.channels[panel.places[row]] ?? missing);
+    paint(row, marked.length > FEW_NODES ? 0.5 : 1.1, panel.flags[row] & WRONG ? alarm : ink);
+    paint(row, 0, theme.channels[panel.places[row]] ?? missing);
   }
   scratch.canvas.getContext("2d").putImageData(scratch.image, 0, 0);
   context.drawImage(scratch.canvas, 0, 0, width / ratio, height / ratio);

@@ -1,0 +1,12 @@
+from ._belief_propagation import belief_propagation as belief_propagation
+from ._iterative import iterative_classification as iterative_classification
+from ._link_scores import link_scores as link_scores
+from ._markov_field import exact_marginals as exact_marginals
+from ._message_passing import bfs as bfs
+from ._message_passing import receptive_field as receptive_field
+from ._message_passing import smoothing as smoothing
+from ._pagerank import pagerank as pagerank
+from ._pagerank import pagerank_steps as pagerank_steps
+from ._relational import relational_classification as relational_classification
+from ._walks import node2vec_walk as node2vec_walk
+from ._weisfeiler_leman import weisfeiler_leman as weisfeiler_leman
