@@ -7,4 +7,4 @@ from ._bundled import cora_citations as cora_citations
 from ._bundled import karate as karate
 from ._bundled import mutag as mutag
 from ._bundled import umls as umls
-from .graph_files import read_graph as read_graph
+from .reader import read_graph as read_graph
