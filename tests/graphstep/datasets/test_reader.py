@@ -7,22 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphstep.datasets import graph_files, read_graph
+from graphstep.datasets import read_graph
+from graphstep.datasets.reader import _files
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 PLAIN = {("007", "NA"): None, ("NA", "7"): None}
 WEIGHTED = {("007", "NA"): 0.5, ("NA", "7"): 2.0}
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read_text(content, name="edges.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_graph(path, **options)
-
-    return read_text
 
 
 def weights(graph):
@@ -208,10 +199,10 @@ def test_graphml_edges_that_networkx_would_drop(read):
 
 
 def test_limits(read, monkeypatch):
-    monkeypatch.setattr(graph_files, "MAX_LINES", 2)
+    monkeypatch.setattr(_files, "MAX_LINES", 2)
     with pytest.raises(ValueError, match="at most 2 lines"):
         read("1,2\n" * 3)
-    monkeypatch.setattr(graph_files, "MAX_MEGABYTES", 1)
+    monkeypatch.setattr(_files, "MAX_MEGABYTES", 1)
     with pytest.raises(ValueError, match="at most 1 MB"):
         read(gzip.compress(b"1" * 2_000_000), "g.txt.gz")
 
