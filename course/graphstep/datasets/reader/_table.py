@@ -2,7 +2,7 @@
 
 import io
 import re
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 import pandas as pd
@@ -24,10 +24,12 @@ def read(text: str, separator: str | None, comments: str | None) -> tuple[pd.Dat
     text = re.sub(
         r"(?m)\{(?<=[\s,;|].)('.*)?\}$", lambda m: '"' + m[0].replace('"', '""') + '"', text
     )
-    lines = [line.strip(" ") for line in text.split("\n")]
-    marks = tuple("#%" if comments is None else comments)
-    remarks = {n: line for n, line in enumerate(lines, 1) if line.lstrip().startswith(marks)}
-    lines = ["" if n in remarks else line for n, line in enumerate(lines, 1)]
+    lines = list(map(str.strip, text.split("\n"), repeat(" ")))
+    marks = tuple(mark for mark in ("#%" if comments is None else comments) if mark in text)
+    numbered = enumerate(lines if marks else (), 1)
+    remarks = {n: line for n, line in numbered if line.lstrip().startswith(marks)}
+    for n in remarks:
+        lines[n - 1] = ""
     separator = separator or _find_separator(list(islice(filter(str.strip, lines), 200)))
     text = "\n".join(lines).replace("\t", " " if separator == " " else "\t")
     if "#" in marks and "# " in text:
@@ -77,14 +79,19 @@ def _cells(text: str, separator: str) -> pd.DataFrame:
             line = len(re.findall("[\r\n]", masked[: stray.start()])) + 1
             raise ValueError(f"Line {line} has a stray or unclosed quote.")
     rows, mark = masked.split("\n"), separator.strip(" ") or None
-    width = max(2, *(len(row.rstrip(mark).split(mark)) for row in rows))
+    # With millions of rows, `map` is several times quicker than a comprehension.
+    width = max(
+        2, *set(map(len, map(str.split, map(str.rstrip, rows, repeat(mark)), repeat(mark))))
+    )
     check_size(lines=sum(map(bool, rows)), columns=width)
     stream = io.StringIO(separator.join(map(str, range(width))) + f"\n{text}")
     layout = {"sep": separator, "usecols": range(width), "index_col": False}
     exact = {"dtype": object, "na_filter": False, "skip_blank_lines": False}
-    engine = "c" if pd.__version__ >= "3.1.2" else "python"  # The C one of 2.2 fails on short rows.
-    table = pd.read_csv(stream, engine=engine, skipinitialspace=True, **layout, **exact)
-    lines = np.cumsum([1] + [1 + row.count("\r") for row in rows])
+    table = pd.read_csv(stream, skipinitialspace=True, **layout, **exact)
+    lines = np.cumsum([0, *map(str.count, rows, repeat("\r"))]) + np.arange(1, len(rows) + 2)
     table.index, table.columns = pd.Index(lines[: len(table)], name="line"), [""] * width
-    table = table.fillna("").map(str.strip)
+    # A name is in many rows, so each is stripped once, and its rows then share one string.
+    codes, cells = pd.factorize(table.to_numpy().ravel())
+    stripped = np.array([*map(str.strip, cells), ""], object)  # A missing cell has the code -1.
+    table = pd.DataFrame(stripped[codes].reshape(table.shape), table.index, table.columns, object)
     return table[table.to_numpy(bool).any(axis=1)]
