@@ -36,7 +36,9 @@ def read(table: pd.DataFrame, remarks: dict, columns: tuple | None, weight: str 
         remedy = f"Name the ends and any weight, as in columns={first, second}, weight={third!r}."
         raise ValueError(f"Line {lines[0]} has {len(used)} columns. {remedy}")
     edges = pd.DataFrame(cells[:, ends], lines, ["source", "target"], dtype=object)
-    for line, source, target in edges.itertuples(name=None):
+    names = cells[:, ends].ravel().tolist()
+    is_sound = all(names) and "\n" not in "".join(names)  # Far quicker than looking at each row.
+    for line, source, target in () if is_sound else edges.itertuples(name=None):
         if not source or not target or "\n" in source or "\n" in target:
             fault = "an unclosed quote or a line break" if source and target else "a name missing"
             raise ValueError(f"Line {line} has {fault}. An edge needs two names.")

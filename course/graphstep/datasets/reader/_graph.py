@@ -1,6 +1,7 @@
 """Build the graph from a table of edges."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from unicodedata import normalize
 
@@ -32,14 +33,16 @@ def build(
         codes = merged[codes]
     ends = codes[len(nodes) :].reshape(-1, 2)
     kept = slice(None) if repeated == "keep" else _merge(edges, ends, directed, repeated, notes)
+    data: Iterable[dict]
     data = edges["data"].iloc[kept].tolist() if "data" in edges else [{}] * len(ends[kept])
     if "weight" in edges:
-        data = [d | {"weight": w} for d, w in zip(data, edges["weight"].iloc[kept], strict=True)]
+        weights = edges["weight"].iloc[kept].tolist()
+        data = ({**d, "weight": w} for d, w in zip(data, weights, strict=True))
     kinds = (nx.MultiGraph, nx.MultiDiGraph) if repeated == "keep" else (nx.Graph, nx.DiGraph)
     graph = kinds[bool(directed)]()
     graph.add_nodes_from(zip(names[codes[: len(nodes)]], nodes.values(), strict=True))
     graph.add_nodes_from(names)
-    graph.add_edges_from(zip(*names[ends[kept]].T, data, strict=True))
+    graph.add_edges_from(zip(*names[ends[kept]].T.tolist(), data, strict=True))
     return graph
 
 
