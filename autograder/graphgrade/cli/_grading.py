@@ -1,8 +1,11 @@
 """The commands that release and grade an assignment."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from graphgrade.course import Course
 
 NEEDS_ATTENTION = 3
 
@@ -14,9 +17,14 @@ Jobs = Annotated[
     typer.Option("--jobs", "-j", min=1, help="Notebooks to run at once. Default: one a core."),
 ]
 NoIsolation = Annotated[
-    bool,
-    typer.Option("--no-isolation", help="Let notebooks reach your files and the network."),
+    bool, typer.Option("--no-isolation", help="Let notebooks reach your files and the network.")
 ]
+
+
+def open_course() -> "Course":
+    from graphgrade.course import Course
+
+    return Course.open()
 
 
 @app.command()
@@ -29,13 +37,12 @@ def release(
 
     A refused release changes nothing.
     """
-    from graphgrade.course import Course
     from graphgrade.grading.grader import Grader
     from graphgrade.grading.verification import release_faults
     from graphgrade.release import publish
     from graphgrade.settings import read_settings
 
-    course = Course.open()
+    course = open_course()
     settings = read_settings(course, jobs=jobs, isolated=False if no_isolation else None)
     names = [assignment] if assignment else course.assignments() or [""]
     for line in publish.release(
@@ -68,12 +75,11 @@ def grade(
     from rich.progress import MofNCompleteColumn, Progress
 
     from graphgrade.cli._table import print_summary
-    from graphgrade.course import Course
     from graphgrade.grading import batch
     from graphgrade.grading.grader import load_grader
     from graphgrade.release.publish import is_released
 
-    course = Course.open()
+    course = open_course()
     grader = load_grader(
         course,
         assignment,
@@ -121,8 +127,7 @@ def accept(
 
     A missing notebook then counts 0, and a manual mark on a changed answer counts in full.
     """
-    from graphgrade.course import Course
     from graphgrade.gradebook import accepting
 
-    for student, reasons in accepting.accept(Course.open(), assignment, students).items():
+    for student, reasons in accepting.accept(open_course(), assignment, students).items():
         typer.echo(f"{student}: " + (f"accepted: {'; '.join(reasons)}" if reasons else "was fine"))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from graphgrade.cli._grading import NEEDS_ATTENTION, AssignmentName
+from graphgrade.cli._grading import NEEDS_ATTENTION, AssignmentName, open_course
 from graphgrade.errors import GraphgradeError
 
 if TYPE_CHECKING:
@@ -43,12 +43,11 @@ def collect(
     Exit status: 0 all placed, 3 finished but some files were refused or not placed, 1 no run.
     """
     from graphgrade.collect import collector
-    from graphgrade.course import Course
     from graphgrade.gradebook import holds
     from graphgrade.gradebook.reading import load_results
     from graphgrade.gradebook.results import Status
 
-    course = Course.open()
+    course = open_course()
     done = collector.collect(course, assignment, path, roster, student)
     _say(
         f"{assignment}: {len(done.new)} new, {len(done.replaced)} replaced, "
@@ -86,13 +85,12 @@ def collect(
 @app.command()
 def feedback(assignment: AssignmentName) -> None:
     """Write a self-contained page for each graded student, in feedback/."""
-    from graphgrade.course import Course
     from graphgrade.files.outputs import Outputs
     from graphgrade.gradebook.reading import load_results
     from graphgrade.gradebook.results import Status
     from graphgrade.reports.feedback import write_feedback
 
-    course = Course.open()
+    course = open_course()
     results, outputs = load_results(course, assignment), Outputs(course)
     handed_in = [s for s in results.students if s.status is not Status.MISSING]
     written = [s for s in handed_in if s.record and write_feedback(course, results, s, outputs)]
@@ -111,11 +109,10 @@ def report(
     output: Annotated[Path | None, typer.Option(help="Default: reports/ASSIGNMENT.html.")] = None,
 ) -> None:
     """Write one page on the class: marks, pass rates, common failures and what is left to do."""
-    from graphgrade.course import Course
     from graphgrade.gradebook.reading import load_results
     from graphgrade.reports.report import render_report
 
-    course = Course.open()
+    course = open_course()
     results = load_results(course, assignment)
     path = output or Path("reports", f"{assignment}.html")
     page = render_report(results).encode(errors="replace")
@@ -149,7 +146,6 @@ def export(
     Exit status: 0 everyone who handed in has a mark, 3 some were held back, 1 no run.
     """
     from graphgrade.collect.collector import remember_worksheet
-    from graphgrade.course import Course
     from graphgrade.files.spreadsheet import table_bytes
     from graphgrade.gradebook.reading import load_results
     from graphgrade.gradebook.results import Status
@@ -160,7 +156,7 @@ def export(
     output = output or Path("reports", f"{assignment}-{format}.csv")
     if worksheet and output.resolve() == worksheet.resolve():
         raise GraphgradeError("The output would overwrite the worksheet. Give another --output.")
-    course = Course.open()
+    course = open_course()
     if worksheet:
         remember_worksheet(course, assignment, worksheet)
     results = load_results(course, assignment)
@@ -189,12 +185,11 @@ def export(
 @app.command()
 def solutions(assignment: AssignmentName) -> None:
     """Write worked notebooks without the hidden tests, in solutions/ASSIGNMENT/."""
-    from graphgrade.course import Course
     from graphgrade.release.publish import generate_without_leaks
     from graphgrade.reports.solutions import solution_files
     from graphgrade.settings import read_settings
 
-    course = Course.open()
+    course = open_course()
     checked = generate_without_leaks(course, assignment, read_settings(course))
     files = solution_files(course, checked)
     _write(course, {Path("solutions", assignment, name): data for name, data in files.items()})
@@ -206,10 +201,9 @@ def gradescope(
     output: Annotated[Path | None, typer.Option(help="Default: gradescope/ASSIGNMENT.zip.")] = None,
 ) -> None:
     """Write an autograder zip for Gradescope. It holds the solutions: keep it from students."""
-    from graphgrade.course import Course
     from graphgrade.integrations.gradescope.bundle import bundle
 
-    course, path = Course.open(), output or Path("gradescope", f"{assignment}.zip")
+    course, path = open_course(), output or Path("gradescope", f"{assignment}.zip")
     _write(course, {path: bundle(course, assignment)}, b"lib/graphgrade/")
 
 
@@ -225,10 +219,9 @@ def lab(
 
     Other options, such as --port, go to JupyterLab.
     """
-    from graphgrade.course import Course
     from graphgrade.integrations.lab import open_lab
 
-    raise typer.Exit(open_lab(Course.open(), exchange, context.args))
+    raise typer.Exit(open_lab(open_course(), exchange, context.args))
 
 
 def _write(

@@ -10,11 +10,7 @@ from graphgrade.collect._layouts import SAME_TIME, Names, Upload
 from graphgrade.collect.archives import Refused
 from graphgrade.course import Course
 from graphgrade.files import RECEIPT, digest
-from graphgrade.gradebook.collection import (
-    Collection,
-    HandIn,
-    earlier_attempts,
-)
+from graphgrade.gradebook.collection import Collection, HandIn, earlier_attempts
 from graphgrade.gradebook.people import Person, folder_name
 from graphgrade.repair.submission import read_receipt, read_submission
 

@@ -14,11 +14,7 @@ from graphgrade.collect.archives import Item, loose_file, open_download
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
 from graphgrade.files import RECEIPT
-from graphgrade.gradebook.collection import (
-    Roster,
-    load_collection,
-    save_collection,
-)
+from graphgrade.gradebook.collection import Roster, load_collection, save_collection
 from graphgrade.gradebook.database import open_gradebook
 from graphgrade.gradebook.people import Person
 

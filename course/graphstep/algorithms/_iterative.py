@@ -22,12 +22,7 @@ class Round(NamedTuple):
 
 
 def iterative_classification(
-    G: AnyGraph,
-    features: Any,
-    labels: Labels,
-    *,
-    weight: str | None = None,
-    max_rounds: int = 50,
+    G: AnyGraph, features: Any, labels: Labels, *, weight: str | None = None, max_rounds: int = 50
 ) -> Generator[Round, None, bool]:
     r"""Yield each round of iterative classification, and return whether it converged.
 

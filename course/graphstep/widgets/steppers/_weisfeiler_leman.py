@@ -21,11 +21,7 @@ MAX_NAMED_COLOURS = 252
 
 
 def weisfeiler_leman(
-    G: AnyGraph,
-    step: Step = None,
-    *,
-    colours: Labels | None = None,
-    pos: Positions = None,
+    G: AnyGraph, step: Step = None, *, colours: Labels | None = None, pos: Positions = None
 ) -> "WeisfeilerLeman":
     """Step through colour refinement, with every node alike at the start unless given `colours`.
 
