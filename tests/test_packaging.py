@@ -94,7 +94,7 @@ def test_the_wheel_sets_up_a_course_away_from_the_checkout(dist, tmp_path):
     with zipfile.ZipFile(next(dist.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     script = (
-        "from graphstep.student import handout, release; handout.init(); print(release.RELEASE)"
+        "from graphstep.student import handout, _release; handout.init(); print(_release.RELEASE)"
     )
     output = python("-c", script, cwd=tmp_path, env={**os.environ, "PYTHONPATH": "site"})
     assert str(tmp_path / "site" / "graphstep" / "release") in output

@@ -69,7 +69,7 @@ def read_graph(
 
     Examples
     --------
-    >>> G = read_graph("calls.csv", columns=("caller", "callee"))  # doctest: +SKIP
+    ``read_graph("calls.csv", columns=("caller", "callee"))`` takes two columns of a wider table.
     """
     if repeated not in (None, "first", "sum", "keep"):
         raise ValueError(f'repeated must be "first", "sum" or "keep", not {repeated!r}.')
