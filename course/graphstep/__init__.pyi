@@ -1,6 +1,7 @@
 from . import algorithms as algorithms
 from . import checks as checks
 from . import datasets as datasets
+from . import inputs as inputs
 from . import links as links
 from . import training as training
 from . import widgets as widgets

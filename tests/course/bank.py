@@ -1,5 +1,6 @@
 """The source notebooks, and the bank of wrong and right answers to their exercises."""
 
+import linecache
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,12 @@ def is_test(cell):
 
 def is_demo(cell):
     return SKIP_IF_UNUSED in cell.metadata.get("tags", [])
+
+
+def run_cell(source, name, namespace):
+    """As in IPython, the cell's text can be read while it runs."""
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    exec(compile(source, name, "exec"), namespace)
 
 
 def exercise_of(test_id):

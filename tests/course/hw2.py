@@ -17,7 +17,7 @@ def solved(notebook, *demos):
         is_skipped = bank.is_test(cell) or (bank.is_demo(cell) and cell.id not in demos)
         if cell.cell_type == "code" and not is_skipped:
             with _quietly():
-                exec(compile(cell.source, cell.id, "exec"), names)
+                bank.run_cell(cell.source, cell.id, names)
     return names
 
 

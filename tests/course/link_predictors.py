@@ -27,7 +27,7 @@ def solved(name):
             code = ast.parse(cell.source)
             if bank.is_demo(cell):
                 code.body = [s for s in code.body if isinstance(s, ast.FunctionDef | ast.ClassDef)]
-            exec(compile(code, cell.id, "exec"), namespace)
+            bank.run_cell(ast.unparse(code), cell.id, namespace)
     return SimpleNamespace(**namespace)
 
 

@@ -27,10 +27,10 @@ def failures(path, exercise, code):
     found = []
     for cell in cells[: cells.index(tests[-1]) + 1]:
         if not bank.is_test(cell):
-            exec(compile(code if cell.id == exercise else cell.source, cell.id, "exec"), namespace)
+            bank.run_cell(code if cell.id == exercise else cell.source, cell.id, namespace)
         elif cell in tests:
             try:
-                exec(compile(cell.source, cell.id, "exec"), namespace)
+                bank.run_cell(cell.source, cell.id, namespace)
             except checks.CheckFailed as failure:
                 found.append(failure)
     return found

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from graphgrade.assignment.cells import is_answer, is_locked
+from graphgrade.assignment.cells import is_answer, is_locked, is_test
 from graphgrade.assignment.source import DEFINITIONS, names_in, parse
+from graphgrade.assignment.verdicts import halves, is_scoped
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -23,11 +24,15 @@ class Expectations:
     libraries: set[str]  # dotted names of the modules and classes that those cells rely on
     for_answers: set[str]  # names that a student is meant to bind
     plain_builtins: bool = True  # False if a student's cell is meant to shadow any of them
+    scoped: bool = False  # no test shares a name with the student
+    judged: bool = False  # every test has a verdict from outside
 
 
 def expectations(solved: NotebookNode) -> Expectations:
     """Read the instructor's notebook."""
     found = Expectations({}, set(), set())
+    tests = [cell.source for cell in solved.cells if is_test(cell)]
+    found.scoped, found.judged = all(map(is_scoped, tests)), all(map(halves, tests))
     prefixes: set[str] = set()
     answers_import: dict[str, str] = {}
     for cell in solved.cells:

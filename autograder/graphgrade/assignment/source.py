@@ -57,7 +57,7 @@ def names_of(tree: ast.AST) -> Names:
             (names.read if isinstance(node.ctx, ast.Load) else names.assigned).add(node.id)
         elif isinstance(node, ast.Attribute):
             (names.attributes if isinstance(node.ctx, ast.Load) else names.patched).add(node.attr)
-            if isinstance(node.value, ast.Attribute) and (prefix := _dotted(node.value)):
+            if isinstance(node.value, ast.Attribute) and (prefix := dotted_name(node.value)):
                 names.prefixes.add(prefix)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             names.patched.add(node.value.rpartition(".")[2])
@@ -84,9 +84,9 @@ def names_of(tree: ast.AST) -> Names:
     return names
 
 
-def _dotted(node: ast.expr) -> str | None:
+def dotted_name(node: ast.expr) -> str | None:
     if isinstance(node, ast.Name):
         return node.id
-    if isinstance(node, ast.Attribute) and (owner := _dotted(node.value)):
+    if isinstance(node, ast.Attribute) and (owner := dotted_name(node.value)):
         return f"{owner}.{node.attr}"
     return None

@@ -119,6 +119,33 @@ def grade(
 
 
 @app.command()
+def audit(
+    assignment: AssignmentName,
+    exercise: Annotated[
+        list[str] | None,
+        typer.Option(help="Only this answer: its id, NOTEBOOK/ID or a pattern. May be repeated."),
+    ] = None,
+    jobs: Jobs = None,
+    no_isolation: NoIsolation = False,
+) -> None:
+    """Put small mistakes into the model answers, and list those that keep full marks.
+
+    Exit status: 0 none does, 3 some do, 1 could not run.
+    """
+    from graphgrade.cli._table import print_findings
+    from graphgrade.grading.audit import audit
+    from graphgrade.grading.grader import load_grader
+
+    course, is_clean = open_course(), True
+    grader = load_grader(course, assignment, jobs=jobs, isolated=False if no_isolation else None)
+    for notebook, findings in audit(grader, exercise or ()):
+        print_findings(findings, f"{assignment}/{notebook}", course.relative(findings.records))
+        is_clean &= not findings.survivors and not findings.outdated
+    if not is_clean:
+        raise typer.Exit(NEEDS_ATTENTION)
+
+
+@app.command()
 def accept(
     assignment: AssignmentName,
     students: Annotated[list[str], typer.Argument(help="The ids of the students.")],

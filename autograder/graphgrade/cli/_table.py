@@ -1,10 +1,13 @@
-"""The closing table of a grading run."""
+"""What a grading run and an audit print at their end."""
+
+import json
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from graphgrade.gradebook.results import Status
+from graphgrade.grading.audit import Findings
 from graphgrade.grading.batch import Summary
 
 SMALL_CLASS = 20
@@ -48,6 +51,22 @@ def print_summary(summary: Summary, assignment: str, console: Console) -> None:
             f"`graphgrade accept {assignment} STUDENT`."
         )
     console.print(_plain("\n".join(lines + summary.notes)), soft_wrap=True)
+
+
+def print_findings(found: Findings, notebook: str, records: str) -> None:
+    """The survivors are printed as TOML, ready to be copied to the records."""
+    caught = found.mutants - found.equivalent - len(found.survivors)
+    print(
+        f"{notebook}: of {found.mutants} mutants, {caught} lose marks, {found.equivalent} are "
+        f"recorded as equivalent, and {len(found.survivors)} keep full marks."
+    )
+    if found.survivors:
+        print(f"Add a test for each. If one is a right answer too, give the reason in {records}.")
+    for answer in dict(found.survivors):
+        changes = dict.fromkeys(change for name, change in found.survivors if name == answer)
+        print(f"\n[{answer}]", *(f'{json.dumps(change)} = ""' for change in changes), sep="\n")
+    for answer, change in found.outdated:
+        print(f"Delete from {records}, as it is not a survivor: [{answer}] {change}")
 
 
 def _plain(text: str) -> Text:

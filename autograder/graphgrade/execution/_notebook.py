@@ -6,86 +6,132 @@ import copy
 import json
 import re
 import time
+from base64 import b64decode
 from collections import defaultdict
-from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from graphgrade.assignment import screening
 from graphgrade.assignment.cells import grade_id, is_answer, is_locked, is_test, points
+from graphgrade.assignment.dependencies import with_earlier_answers_right
 from graphgrade.assignment.expectations import expectations
 from graphgrade.assignment.source import names_in
+from graphgrade.assignment.verdicts import Halves, halves
 from graphgrade.execution import _notes, _sanitising, _scoring
+from graphgrade.execution._judging import Judge
 from graphgrade.execution._skipping import cells_to_run
 from graphgrade.execution.jobs import MB, Job, Outcome, Reason
 from graphgrade.execution.kernel.folder import merge_files, module_of
-from graphgrade.execution.kernel.messages import CellRequest, Reply, Setup
-from graphgrade.execution.kernel.process import KernelProcess, RunFailed
+from graphgrade.execution.kernel.messages import CellRequest, FilesRequest, Reply, Setup
+from graphgrade.execution.kernel.process import KernelProcess, RunFailed, StartKernel
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
-START_SECONDS = 300
 # On a replay, a cell that ran out of time gets long enough to make its definitions again.
 REPLAY_SECONDS = 2
 # Once the notebook's output limit is used up, each cell can still show this much.
 LAST_CHARACTERS = 2000
+MOST_RESULT_BYTES = 16 * MB
 TOO_SLOW = (Reason.CELL_TIME, Reason.DEADLINE)
 
-StartKernel = Callable[[Setup], KernelProcess]
 
-
-def run_notebook(job: Job, start_kernel: StartKernel) -> Outcome:
-    """Run and score a job."""
+def run_notebooks(job: Job, start_kernel: StartKernel, judge: Judge) -> list[Outcome]:
+    """Run and score a job, and then those that follow it."""
     try:
-        return _outcome(job, _Run(job, start_kernel).replies())
+        run = _Run(job, cells_to_run(job.notebook.cells), start_kernel, judge)
+        outcome = _outcome(job, run.replies())
+        outcome.flags.extend(run.flags)
+        _charge_each_slip_once(job, outcome, start_kernel, judge)
     except RunFailed as error:
         return not_run(job, str(error))
+    if not job.then:
+        return [outcome]
+    following = replace(job.then, student_files={**job.then.student_files, **run.written})
+    return [outcome, *run_notebooks(following, start_kernel, judge)]
 
 
-def not_run(job: Job, cause: str) -> Outcome:
-    """The outcome of a job that the grader failed to run."""
-    notebook = _outcome(job, {}).notebook
-    return Outcome(job.key, notebook, {}, error=f"The notebook could not be run: {cause}")
+def not_run(job: Job, cause: str) -> list[Outcome]:
+    """The outcomes of a job that the grader failed to run, and of those that follow it."""
+    notebook, error = _outcome(job, {}).notebook, f"The notebook could not be run: {cause}"
+    later = not_run(job.then, cause) if job.then else []
+    return [Outcome(job.key, notebook, {}, error=error), *later]
 
 
-def _setup(job: Job) -> Setup:
-    expected = expectations(job.solved)
-    given = {module for name in job.instructor_files if (module := module_of(name))}
-    relied_on = {name.partition(".")[0] for name in expected.libraries}
-    own = {module_of(name) for name in job.student_files} - relied_on
-    imported = {
-        module.partition(".")[0]
-        for cell in job.notebook.cells
-        if own and cell.cell_type == "code"
-        for module in names_in(cell.source).modules
-    }
-    files = merge_files(job.instructor_files, job.student_files)
-    return Setup(files, given, given | (imported & own), expected, job.limits)
+def _charge_each_slip_once(job: Job, outcome: Outcome, start: StartKernel, judge: Judge) -> None:
+    """These runs hold model answers, so only their marks are kept."""
+    failed = [name for name, test in outcome.tests.items() if test.score < test.max_score]
+    for cells in with_earlier_answers_right(job.notebook, job.solved, failed):
+        kept = cells_to_run(cells)
+        run = _Run(replace(job, then=None), kept, start, judge, holds_answers=True)
+        for index, reply in run.replies().items():
+            if is_test(cell := kept[index]) and (name := grade_id(cell)):
+                again = _scoring.score(reply, outcome.tests[name].max_score)
+                if again.reason is Reason.PASSED:
+                    again = replace(again, reason=Reason.PASSED_ALONE)
+                outcome.tests[name] = max(again, outcome.tests[name], key=lambda test: test.score)
 
 
 class _Run:
     """One notebook's way through as many kernels as it takes."""
 
-    def __init__(self, job: Job, start_kernel: StartKernel) -> None:
-        self._limits = job.limits
-        self._deadline = job.deadline
-        self._start_kernel = start_kernel
-        self._setup = _setup(job)
+    def __init__(
+        self,
+        job: Job,
+        cells: dict[int, NotebookNode],
+        start_kernel: StartKernel,
+        judge: Judge,
+        holds_answers: bool = False,
+    ) -> None:
+        self._job, self._limits, self._cells = job, job.limits, cells
+        self._start_kernel, self._judge = start_kernel, judge
         self._given = {cell.source for cell in job.solved.cells if not is_answer(cell)}
-        self._cells = cells_to_run(job.notebook)
         self._replies: dict[int, Reply] = {}
         self._seconds_left = self._limits.notebook_seconds
         self._output_left = int(self._limits.notebook_output_mb * MB)
+        self.written: dict[str, bytes] = {}
+        self.flags: list[str] = []
+        self._setup = replace(self._prepare(), holds_answers=holds_answers)
+
+    def _prepare(self) -> Setup:
+        job, expected = self._job, expectations(self._job.solved)
+        given = {module for name in job.instructor_files if (module := module_of(name))}
+        relied_on = {name.partition(".")[0] for name in expected.libraries}
+        own = {module_of(name) for name in job.student_files} - relied_on
+        sources = [cell.source for cell in self._cells.values() if cell.source not in self._given]
+        own &= {
+            name.partition(".")[0] for text in sources if own for name in names_in(text).modules
+        }
+        files = merge_files(job.instructor_files, job.student_files)
+        setup = Setup(files, given, given.union(filter(None, own)), expected, job.limits)
+        if not expected.judged:
+            theirs = job.student_files.items()
+            sources += [
+                data.decode(errors="replace") for name, data in theirs if name[-3:] == ".py"
+            ]
+            setup.may_patch = screening.may_patch(sources)
+            if found := screening.suspect(sources, (cell.source for cell in job.solved.cells)):
+                self.flags = [f"The code has what can fool a test: {', '.join(found)}."]
+        return setup
 
     def replies(self) -> dict[int, Reply]:
-        """What each cell did the first time it ran, by its index."""
+        """What each cell did the first time it ran, by its index, once the verdicts are in."""
         while len(self._replies) < len(self._cells) and self._seconds_left > 0:
             kernel = self._start_kernel(self._setup)
             try:
-                if kernel.ask(self._setup, START_SECONDS, MB).reason:
-                    raise RunFailed("its kernel stopped before the first cell")
+                kernel.set_up(self._setup)
                 self._run_in(kernel)
             finally:
                 kernel.close()
+        claimed = {
+            index: (split.judging, reply.results)
+            for index, reply in self._replies.items()
+            if reply.claim is not None and (split := _halves(self._cells[index]))
+        }
+        for index, verdict in self._judge.verdicts(self._job, claimed).items():
+            if verdict.claim is None:
+                self._replies[index] = verdict
         return self._replies
 
     def _run_in(self, kernel: KernelProcess) -> None:
@@ -105,6 +151,12 @@ class _Run:
                 self._out_of_time(reply)
             if reply.needs_restart or self._seconds_left <= 0:
                 return
+        if self._job.then:
+            most_bytes = int(2 * self._limits.disk_mb * MB)
+            for file in kernel.ask(FilesRequest(), self._limits.cell_seconds, most_bytes).results:
+                with suppress(ValueError):
+                    data, name = str(file).split(":", 1)
+                    self.written[name] = b64decode(data)
 
     def _ask(self, kernel: KernelProcess, cell: NotebookNode, seconds: float) -> Reply:
         share = self._share_of_time()
@@ -113,10 +165,11 @@ class _Run:
         room = max(self._output_left, LAST_CHARACTERS)
         instructors = is_locked(cell) or (not is_answer(cell) and cell.source in self._given)
         characters = min(int(self._limits.cell_output_characters), room)
-        request = CellRequest(cell.source, instructors, characters, room)
+        source = split.calling if (split := _halves(cell)) else cell.source
+        request = CellRequest(source, instructors, characters, room)
         kernel.seconds = 0
         # JSON takes up to 12 bytes for a character.
-        most_bytes = 12 * (characters + room) + MB
+        most_bytes = 12 * (characters + room) + MOST_RESULT_BYTES
         reply = kernel.ask(request, min(seconds, self._seconds_left), most_bytes, share)
         self._seconds_left -= kernel.seconds
         return reply
@@ -128,7 +181,7 @@ class _Run:
         after one slow cell a third, and so on: after n of them, 1/(n+1) of the time remains.
         """
         slow = sum(reply.reason in TOO_SLOW for reply in self._replies.values())
-        return (self._deadline - time.time()) / (slow + 2)
+        return (self._job.deadline - time.time()) / (slow + 2)
 
     def _out_of_time(self, last: Reply) -> None:
         """Name the notebook's limit on the first cell that it cost."""
@@ -136,6 +189,10 @@ class _Run:
             last.reason = Reason.NOTEBOOK_TIME
         elif waiting := self._cells.keys() - self._replies.keys():
             self._replies[min(waiting)] = Reply(reason=Reason.NOTEBOOK_TIME)
+
+
+def _halves(cell: NotebookNode) -> Halves | None:
+    return halves(cell.source) if is_test(cell) else None
 
 
 def _outcome(job: Job, replies: dict[int, Reply]) -> Outcome:
@@ -163,6 +220,8 @@ def _outcome(job: Job, replies: dict[int, Reply]) -> Outcome:
             noted[_notes.OUTPUT_CUT].append(name)
         if reply.tried_to_install:
             noted[_notes.INSTALL_SKIPPED].append(name)
+        if reply.went_on:
+            noted[_notes.WENT_ON].append(name)
         if test and is_test(cell):
             worth = float(points(cell) or 0)
             evidence = replies.get(index, Reply(reason=Reason.NOTEBOOK_TIME))

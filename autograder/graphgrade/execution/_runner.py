@@ -4,11 +4,13 @@ import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Protocol, Self
 
 from graphgrade.errors import GraphgradeError
-from graphgrade.execution._notebook import run_notebook
+from graphgrade.execution._judging import Judge
+from graphgrade.execution._notebook import run_notebooks
 from graphgrade.execution.jobs import Job, Outcome
 from graphgrade.execution.kernel.process import PlainKernel
 from graphgrade.execution.pools.local import LocalPool
@@ -99,4 +101,5 @@ def run_portably(
     """
     environment = {"NBGRADER_EXECUTION": "validate", "NBGRADER_VALIDATING": "1"}
     stop = cancelled or threading.Event()
-    return run_notebook(job, lambda _: PlainKernel(environment, folder, stop))
+    with closing(Judge(lambda _: PlainKernel(environment, None, stop))) as judge:
+        return run_notebooks(job, lambda _: PlainKernel(environment, folder, stop), judge)[0]

@@ -21,11 +21,11 @@ SKIP_IF_UNUSED = "skip-if-unused"
 REFLECTION = frozenset({"eval", "exec", "globals", "locals", "vars", "__main__"})
 
 
-def cells_to_run(notebook: NotebookNode) -> dict[int, NotebookNode]:
+def cells_to_run(all_cells: list[NotebookNode]) -> dict[int, NotebookNode]:
     """By index. Repair has left the instructor's tags only on cells that are unchanged."""
     cells = {
         index: cell
-        for index, cell in enumerate(notebook.cells)
+        for index, cell in enumerate(all_cells)
         if cell.cell_type == "code"
         and (is_test(cell) or (cell.source.strip() and not _has_tag(cell, SKIP)))
     }

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -40,9 +40,13 @@ class Reason(StrEnum):
     """Why a test got the score it did. Safe to show: no word of it comes from the submission."""
 
     PASSED = "passed"
+    PASSED_ALONE = (
+        "right in itself: it uses an earlier answer that failed, and lost nothing for that"
+    )
     PARTIAL = "earned part of the marks"
     FAILED = "a check failed"
     ERROR = "the code raised an error"
+    CHANGED_ARGUMENT = "the code changed an argument that it should leave as it is"
     NOT_WRITTEN = "the answer is not written yet"
     BAD_VALUE = "the test did not end in a passing value"
     TAMPERED = "the answer changed something that the test relies on"
@@ -66,6 +70,7 @@ class Job:
     answers are meant to define and which the tests may rely on. It never reaches the submission.
     Files are keyed by relative POSIX path, and the instructor's win a clash.
     `deadline` is the `time.time()` by which the run must end, however busy the machine is.
+    `then` is the submission's next notebook, which starts with the files that this one leaves.
     """
 
     key: str
@@ -75,6 +80,12 @@ class Job:
     student_files: Mapping[str, bytes] = field(default_factory=dict)
     limits: Limits = Limits()
     deadline: float = math.inf
+    then: Job | None = None
+
+    @staticmethod
+    def in_turn(jobs: Sequence[Job]) -> list[Job]:
+        """The first of these jobs, if any, with the others to follow it."""
+        return [replace(job, then=next(iter(Job.in_turn(jobs[1:])), None)) for job in jobs[:1]]
 
 
 @dataclass(frozen=True)

@@ -118,9 +118,9 @@ def _graded(grader: Grader, runner: Runner, students: list[str]) -> Iterator[Wor
             work = prepare(student)
             if not work.jobs:
                 unusable.append(student)
-            for job in list(work.jobs.values()):
-                running[job.key] = work
-                yield job
+                continue
+            running.update((job.key, work) for job in work.jobs.values())
+            yield from work.in_turn()
 
     for outcome in runner.run(jobs()):
         work = running.pop(outcome.key)
@@ -129,7 +129,7 @@ def _graded(grader: Grader, runner: Runner, students: list[str]) -> Iterator[Wor
             yield work
     for student in unusable:
         work = prepare(student)
-        for outcome in runner.run(list(work.jobs.values())):  # None, unless it was just replaced.
+        for outcome in runner.run(work.in_turn()):  # None, unless it was just replaced.
             work.receive(outcome)
         yield work
 

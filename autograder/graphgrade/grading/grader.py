@@ -36,6 +36,10 @@ class Work:
     """The notebooks that have not come back yet, by name."""
     no_response: dict[str, set[str]] = field(default_factory=dict)
 
+    def in_turn(self) -> list[Job]:
+        """As in nbgrader, a notebook can read what the ones before it wrote."""
+        return Job.in_turn(list(self.jobs.values()))
+
     def receive(self, outcome: Outcome) -> None:
         name = next(name for name, job in self.jobs.items() if job.key == outcome.key)
         del self.jobs[name]
@@ -85,6 +89,13 @@ class Grader:
         return open_runner(
             self.course, self.settings, self.assignment.name, self.assignment.notebooks
         )
+
+    def own_jobs(self, form: str) -> list[Job]:
+        """The notebooks in one of `Template`'s forms, up to the last that has tests."""
+        templates = list(self.assignment.notebooks)
+        while templates and not templates[-1].has_tests:
+            templates.pop()
+        return [self.own_job(template, getattr(template, form)) for template in templates]
 
     def own_job(self, template: Template, notebook: NotebookNode) -> Job:
         """A job that grades one of the instructor's own notebooks as a student's would be."""

@@ -4,27 +4,28 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from graphgrade.assignment.cells import grade_id, is_marked
-from graphgrade.execution import Outcome, Runner
+from graphgrade.execution import Job, Outcome, Runner
 from graphgrade.grading.grader import Grader
 
 
 def model_faults(grader: Grader, runner: Runner, *, strict: bool = True) -> Iterator[str]:
     """The tests that the model solution fails. Partial credit is a fault only when `strict`."""
-    if not grader.has_model_solution:
-        return
-    for outcome in _run(grader, runner, "solved"):
-        if outcome.error:
-            yield f"{outcome.key}: the model solution could not be run: {outcome.error}"
-        if strict:
-            for flag in outcome.flags:
-                yield f"{outcome.key}: the model solution is flagged for review: {flag}"
-        for name, test in outcome.tests.items():
-            if test.score < test.max_score and (strict or not test.score):
-                line = f", line {test.failed_line}" if test.failed_line else ""
-                yield (
-                    f"{outcome.key}, cell {name}{line}: the model solution earns {test.score:g} of "
-                    f"{test.max_score:g} ({test.reason}){_first_error(outcome, name)}"
-                )
+    for outcome in _run(grader, runner, "solved") if grader.has_model_solution else []:
+        yield from faults_of_model(outcome, strict=strict)
+
+
+def faults_of_model(outcome: Outcome, *, strict: bool) -> Iterator[str]:
+    if outcome.error:
+        yield f"{outcome.key}: the model solution could not be run: {outcome.error}"
+    for flag in outcome.flags if strict else []:
+        yield f"{outcome.key}: the model solution is flagged for review: {flag}"
+    for name, test in outcome.tests.items():
+        if test.score < test.max_score and (strict or not test.score):
+            line = f", line {test.failed_line}" if test.failed_line else ""
+            yield (
+                f"{outcome.key}, cell {name}{line}: the model solution earns {test.score:g} of "
+                f"{test.max_score:g} ({test.reason}){_first_error(outcome, name)}"
+            )
 
 
 def blank_faults(grader: Grader, runner: Runner) -> Iterator[str]:
@@ -45,12 +46,9 @@ def release_faults(grader: Grader) -> list[str]:
 
 
 def _run(grader: Grader, runner: Runner, form: str) -> list[Outcome]:
-    jobs = [
-        grader.own_job(template, getattr(template, form))
-        for template in grader.assignment.notebooks
-        if template.has_tests
-    ]
-    outcomes = sorted(runner.run(jobs), key=lambda outcome: outcome.key)
+    outcomes = sorted(
+        runner.run(Job.in_turn(grader.own_jobs(form))), key=lambda outcome: outcome.key
+    )
     runner.learn_from(outcomes)  # What these import on first use, the class will import too.
     return outcomes
 

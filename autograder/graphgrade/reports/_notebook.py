@@ -21,6 +21,7 @@ from nbformat import NotebookNode, v4
 
 from graphgrade.assignment.cells import grade_id
 from graphgrade.assignment.template import Template
+from graphgrade.assignment.verdicts import halves
 from graphgrade.files import is_notebook
 from graphgrade.reports import _markup
 
@@ -46,7 +47,8 @@ def visible_cells(
         for slot, released in zip(template.slots, template.released.cells, strict=True)
         if slot.grade_id
     }
-    after_hidden_test = False
+    # Where a model answer may have stood in for the student's, no output of the run is shown.
+    after_hidden_test = any(halves(slot.cell.source) for slot in template.slots if slot.is_test)
     for cell in _cells(graded.read_bytes()):
         name, kind = grade_id(cell), "code" if cell.cell_type == "code" else "text"
         outputs = cell.get("outputs", [])

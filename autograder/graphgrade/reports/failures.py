@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from graphgrade.assignment.source import UNPARSABLE, parse
 from graphgrade.assignment.template import Template
+from graphgrade.assignment.verdicts import first_line
 from graphgrade.execution import Reason, TestResult
 
 
@@ -18,7 +19,7 @@ class Check:
 
 
 def failed_check(template: Template, test: str, mark: TestResult) -> Check | None:
-    if mark.reason == Reason.NOT_WRITTEN:  # Any check would have failed, so none is to blame.
+    if mark.reason in (Reason.NOT_WRITTEN, Reason.CHANGED_ARGUMENT):  # No one check is to blame.
         return None
     for slot, released in zip(template.slots, template.released.cells, strict=True):
         if slot.grade_id == test and slot.is_test and mark.failed_line:
@@ -36,11 +37,13 @@ def check_at(source: str, released: str, line: int) -> Check | None:
     covering = [
         node
         for node in ast.walk(tree)
-        if isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or line)
+        if isinstance(node, ast.stmt) and first_line(node) <= line <= (node.end_lineno or line)
     ]
     if not covering:
         return None
     statement = covering[-1]
+    if line < statement.lineno and isinstance(statement, ast.FunctionDef):  # A decorator failed.
+        statement = ast.copy_location(ast.Expr(call := statement.decorator_list[0]), call)
     # Of a block, such as `with checks.without(...)`, only the header failed.
     body = getattr(statement, "body", [])
     end = max(body[0].lineno - 1, statement.lineno) if body else statement.end_lineno or line

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from graphgrade.assignment.generate import Question
 from graphgrade.course import Course
+from graphgrade.execution import Reason
 from graphgrade.files import RECEIPT
 from graphgrade.files.outputs import ANYTHING, Outputs
 from graphgrade.gradebook.results import ClassResults, StudentResult
@@ -44,7 +45,8 @@ def feedback_by_question(
             check = failed_check(templates[question.notebook], question.name, mark)
             yield QuestionFeedback(question, score, comment, mark.reason or "", check)
         else:
-            yield QuestionFeedback(question, score, comment)
+            is_news = mark and mark.reason == Reason.PASSED_ALONE and score == question.points
+            yield QuestionFeedback(question, score, comment, Reason.PASSED_ALONE if is_news else "")
 
 
 def render_feedback(course: Course, results: ClassResults, student: StudentResult) -> str:

@@ -12,6 +12,7 @@ class CheckFailed(AssertionError):
     """A failed check: a headline above labelled rows such as called, expected and found."""
 
     def __init__(self, headline: str, **rows: str | None) -> None:
+        self.headline, self.rows = headline, rows
         lines = [f"  {label:<9} {text}" for label, text in rows.items() if text]
         super().__init__("\n".join([headline, *lines]))
 
@@ -28,6 +29,15 @@ class NotWritten(CheckFailed):
 
     def _render_traceback_(self) -> list[str]:
         return [f"○ {self}"]
+
+
+class ArgumentChanged(CheckFailed):
+    """A call changed an argument that it should have left alone."""
+
+    reason = "CHANGED_ARGUMENT"  # The name under which graphgrade reports it.
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The call changed its argument `{name}`.", hint="Work on a copy.")
 
 
 def not_written(error: BaseException) -> NotWritten | None:
@@ -54,13 +64,15 @@ def raised(error: BaseException, place: str = "") -> str:
     return f"{type(error).__name__}{place}: {textwrap.shorten(str(error), 400)}".removesuffix(": ")
 
 
-def explain(error: BaseException, called: str | None = None) -> CheckFailed:
+def explain(
+    error: BaseException, called: str | None = None, hint: str | None = None
+) -> CheckFailed:
     """Turn an error from the learner's code into a short failure that points at their line."""
     if failure := error if isinstance(error, CheckFailed) else not_written(error):
         return failure
-    where = hint = None
+    where = None
     if line := last_line(error, lambda names: names.get("__name__") == LEARNER_MODULE):
-        in_cell = line.name == "<module>"
+        in_cell = line.name in ("<module>", "_")  # A test is a function named `_`.
         where = f"{'this cell' if in_cell else line.name}, line {line.lineno}: {line.line}"
         if in_cell and isinstance(error, NameError):
             hint = "Run the cells above this one first."

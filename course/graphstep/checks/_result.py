@@ -13,14 +13,18 @@ Slips = Mapping[Any, str] | Iterable[tuple[Any, str]]
 
 def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> "Result":
     """Call the learner's function, and remember the call for the failure message."""
-    arguments = [*map(brief, args), *(f"{key}={brief(item)}" for key, item in kwargs.items())]
-    called = f"{getattr(function, '__name__', type(function).__name__)}({', '.join(arguments)})"
+    called = described(function, args, **kwargs)
     try:
         return Result(function(*args, **kwargs), called=called)
     except CheckFailed:
         raise
     except (Exception, SystemExit) as error:
         raise explain(error, called) from error
+
+
+def described(function: Callable[..., Any], args: Iterable[Any], /, **kwargs: Any) -> str:
+    arguments = [*map(brief, args), *(f"{key}={brief(item)}" for key, item in kwargs.items())]
+    return f"{getattr(function, '__name__', type(function).__name__)}({', '.join(arguments)})"
 
 
 def that(description: str, value: Any) -> "Result":
@@ -35,7 +39,7 @@ class Result:
     the source notebook.
     """
 
-    def __init__(self, value: Any, **origin: str) -> None:
+    def __init__(self, value: Any, **origin: str | Callable[[], str]) -> None:
         self.value = value
         self._origin = origin
         if isinstance(value, Iterator):  # Several claims may need to read it.
@@ -105,6 +109,13 @@ class Result:
             self._fail(f"a number from {brief(low)} to {brief(high)}", hint)
         return self
 
+    def rounded_from(self, exact: float, decimals: int, *, hint: str | None = None) -> Self:
+        """The value is `exact`, rounded to so many decimals. A tie may go either way."""
+        nearest = [round(float(exact) + nudge, decimals) for nudge in (0, -1e-7, 1e-7)]
+        if all(difference(self.plain(hint=hint), each, tol=1e-6) for each in nearest):
+            self._fail(brief(nearest[0]), hint)
+        return self
+
     def satisfies(
         self, claim: str, predicate: Callable[[Any], Any], *, hint: str | None = None
     ) -> Self:
@@ -126,7 +137,7 @@ class Result:
             hint = "The function returned None. Is a `return` missing?"
         raise CheckFailed(
             "Not right yet.",
-            **self._origin,
+            **{row: text() if callable(text) else text for row, text in self._origin.items()},
             expected=expected,
             found=found or brief(self.value),
             differs=differs,

@@ -6,25 +6,17 @@ The student's own bindings are put back afterwards, so an accident such as `np =
 
 import ast
 import builtins
-import os
 import sys
 from collections.abc import Iterator, MutableMapping
 from contextlib import ExitStack, contextmanager
-from inspect import ismodule
-from pathlib import Path
+from inspect import isclass, ismodule
 from typing import Any
 
-from graphgrade.assignment.expectations import Expectations
 from graphgrade.assignment.source import Names, names_of, parse
-from graphgrade.execution.kernel._libraries import Libraries, load
-from graphgrade.execution.kernel._patches import (
-    MISSING,
-    OWN_BUILTINS,
-    Patch,
-    is_installed,
-    made_by_student,
-)
+from graphgrade.execution.kernel._libraries import MISSING, OWN_BUILTINS, Libraries, made_by_student
 from graphgrade.execution.kernel._shell import Shell
+from graphgrade.execution.kernel.messages import Setup
+from graphgrade.execution.kernel.warm_up import load
 
 __builtins__ = OWN_BUILTINS
 
@@ -32,11 +24,11 @@ __builtins__ = OWN_BUILTINS
 class Guard:
     """Stands between the answers and the instructor's cells of one notebook."""
 
-    def __init__(self, shell: Shell, libraries: Libraries, expected: Expectations) -> None:
+    def __init__(self, shell: Shell, setup: Setup) -> None:
+        expected = setup.expected
         self._shell = shell
         self._globals = shell.user_ns
-        self._libraries = libraries
-        self._folder = f"{Path.cwd()}{os.sep}"
+        self._is_needed = not expected.scoped
         self._for_answers = expected.for_answers
         self._trusted = {n: v for n, v in self._globals.items() if callable(v) and n[0] != "_"}
         self._builtins = {n for n in vars(builtins) if n[0] != "_" and expected.plain_builtins}
@@ -48,12 +40,18 @@ class Guard:
         self._magics = [(table, dict(table)) for table in shell.magics_manager.magics.values()]
         self.changed: set[str] = set()
         self.changed_during_cell = False
-
-        for dotted in expected.libraries:
-            libraries.watch(_preloaded(dotted))
+        self._libraries = Libraries() if setup.may_patch else None
+        self.watch(shell, "IPython")
         for name, dotted in expected.imports.items():
-            if name not in self._trusted and name not in vars(builtins):
-                self._trust(name, _preloaded(dotted))
+            is_loaded = dotted.partition(".")[0] in sys.modules
+            if is_loaded and name not in self._trusted and name not in vars(builtins):
+                self._trust(name, load(dotted))
+
+    def watch(self, owner: Any, name: str = "") -> None:
+        """Remember this, and every module that is loaded, before an answer can change them."""
+        if self._libraries:
+            self._libraries.watch(owner, name)
+            self._libraries.watch_loaded()
 
     def saw_answer(self, names: Names) -> None:
         """Take note of a cell of the student's."""
@@ -64,15 +62,16 @@ class Guard:
     def protecting(self, source: str) -> Iterator[ast.Module]:
         """Give an instructor's cell, parsed, to run as if no answer had replaced anything."""
         self.changed_during_cell = False
+        undone = self._undo_patches(self._for_answers)
         with ExitStack() as afterwards:
-            undone = self._restore_libraries(afterwards)
             self._restore_shell(afterwards)
             tree = parse(source)
-            names = names_of(tree)
+            names = names_of(tree) if self._is_needed or self._libraries else Names()
             self._mentioned |= names.read | names.attributes
             self._read_by_helpers |= names.read_later
-            self.changed.update(str(patch) for patch in undone if self._matters(patch))
-            self._restore_names(tree, names, afterwards)
+            self.changed.update(filter(self._matters, undone))
+            if self._is_needed:
+                self._restore_names(tree, names, afterwards)
             before = dict(self._globals)
             try:
                 yield tree
@@ -100,29 +99,13 @@ class Guard:
             if name in self._read_by_helpers - names.read_later:
                 self.changed.add(name)
 
-    def _restore_libraries(self, afterwards: ExitStack) -> list[Patch]:
-        undone = []
-        for name, module in self._libraries.modules.items():
-            if sys.modules.get(name, module) is not module:
-                self.changed.add(f"sys.modules[{name!r}]")
-                _swap(sys.modules, name, module, afterwards)
-        for patch in self._libraries.patches():
-            if patch.key in self._for_answers or self._made_by_a_library(patch):
-                patch.accept()
-                continue
-            patch.undo()
-            afterwards.callback(patch.redo)
-            undone.append(patch)
-        return undone
+    def _undo_patches(self, allowed: set[str]) -> list[str]:
+        return list(self._libraries.undo(self._set_by_answers, allowed)) if self._libraries else []
 
-    def _matters(self, patch: Patch) -> bool:
+    def _matters(self, patch: str) -> bool:
         """Silencing `warnings.warn` is nothing to report; replacing `math.isclose` is."""
-        return patch.key in self._mentioned or not patch.in_standard_library
-
-    def _made_by_a_library(self, patch: Patch) -> bool:
-        """PyG, for one, replaces functions of torch's when a student imports it."""
-        unasked = patch.key not in self._set_by_answers
-        return unasked and is_installed(patch.value) and not patch.in_standard_library
+        package, *_, key = patch.split(".")
+        return key in self._mentioned or package not in sys.stdlib_module_names
 
     def _restore_shell(self, afterwards: ExitStack) -> None:
         """Cell magics hand a test's body back to the shell, which an answer may have rigged."""
@@ -135,14 +118,12 @@ class Guard:
             for name, magic in original_magics.items():
                 if table.get(name) is not magic and made_by_student(table.get(name)):
                     _swap(table, name, magic, afterwards)
-        afterwards.callback(
-            setattr, self._shell, "custom_exceptions", self._shell.custom_exceptions
-        )
-        self._shell.custom_exceptions = ()
+        _swap(vars(self._shell), "custom_exceptions", (), afterwards)
 
     def _learn(self, before: dict[str, Any], names: Names) -> None:
         """Trust what the cell bound, and catch what an answer changed when the cell called it."""
-        relied_on = names.read - self._for_answers
+        caught = set(filter(self._matters, self._undo_patches(self._for_answers | names.patched)))
+        relied_on = (names.read - self._for_answers) & (self._trusted.keys() | self._builtins)
         for name, value in list(self._globals.items()):
             if name in names.assigned and before.get(name, MISSING) is not value:
                 self._trusted.pop(name, None)
@@ -152,45 +133,22 @@ class Guard:
                     self._trust(name, value)
             elif name in names.imports or name in names.defined or names.star:
                 self._trust(name, value)
-            elif name in relied_on and (name in self._trusted or name in self._builtins):
-                self._caught(name, value)
-        for patch in self._libraries.patches():
-            meant = patch.key in names.patched or patch.key in self._for_answers
-            if meant or not self._matters(patch) or not self._caught(str(patch), patch.value):
-                patch.accept()
-
-    def _caught(self, name: str, value: Any) -> bool:
-        caught = made_by_student(value)
-        if caught:
-            self.changed.add(name)
-            self.changed_during_cell = True
-        return caught
+            elif name in relied_on and made_by_student(value):
+                caught.add(name)
+        self.changed |= caught
+        self.changed_during_cell = bool(caught)
 
     def _trust(self, name: str, value: Any) -> None:
         if callable(value) or ismodule(value):
             self._trusted[name] = value
-            # Of the modules in the folder, the instructor's are watched as they load.
-            if name not in self._for_answers and not self.in_folder(value):
-                self._libraries.watch(value)
-
-    def in_folder(self, value: Any) -> bool:
-        """Whether this is a module in the working folder, or comes from one."""
-        module = value if ismodule(value) else sys.modules.get(getattr(value, "__module__", ""))
-        return str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._folder)
-
-
-def _preloaded(dotted: str) -> Any:
-    return load(dotted) if dotted.partition(".")[0] in sys.modules else MISSING
+            if name not in self._for_answers and (isclass(value) or ismodule(value)):
+                self.watch(value)
 
 
 def _rewriting_hooks(shell: Shell) -> list[list[Any]]:
     manager = shell.input_transformer_manager
-    return [
-        manager.cleanup_transforms,
-        manager.line_transforms,
-        shell.input_transformers_post,
-        shell.ast_transformers,
-    ]
+    transforms = [manager.cleanup_transforms, manager.line_transforms]
+    return [*transforms, shell.input_transformers_post, shell.ast_transformers]
 
 
 def _swap(table: MutableMapping[str, Any], key: str, value: Any, afterwards: ExitStack) -> None:

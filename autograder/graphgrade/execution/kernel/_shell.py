@@ -21,6 +21,8 @@ INSTALLER = re.compile(
     r"(install|uninstall|add|remove|update|upgrade)\b"
 )
 OWN_FRAMES = re.compile(r"graphgrade.execution|IPython.core.interactiveshell")
+# A line that worked on the student's own machine, such as `from google.colab import drive`.
+NOT_HERE = (ImportError, FileNotFoundError, StdinNotImplementedError)
 
 outputs = Outputs()
 
@@ -57,6 +59,15 @@ class Shell(InteractiveShell):
 
     errors: list[BaseException]
     tried_to_install = False
+    went_on = False
+
+    async def run_code(self, *arguments: Any, **options: Any) -> bool:
+        """Run one statement, and say whether the cell should stop."""
+        failed = await super().run_code(*arguments, **options)
+        if failed and self.errors and isinstance(self.errors[0], NOT_HERE):
+            self.went_on = isinstance(self.errors[-1], (*NOT_HERE, NameError))
+            return not self.went_on
+        return bool(failed)
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         error = (exc_tuple or sys.exc_info())[1]

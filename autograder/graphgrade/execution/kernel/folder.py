@@ -2,12 +2,13 @@
 
 import os
 import sys
+from base64 import b64encode
 from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, all_suffixes
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 
-from graphgrade.files import without_clashes
+from graphgrade.files import CLUTTER, read_files, without_clashes
 
 
 def module_of(path: str) -> str | None:
@@ -29,6 +30,12 @@ def merge_files(instructor: Mapping[str, bytes], student: Mapping[str, bytes]) -
 
     kept = {name: content for name, content in student.items() if harmless(PurePosixPath(name))}
     return without_clashes(kept, instructor) | dict(instructor)
+
+
+def written_since(folder: Path, given: Mapping[str, bytes]) -> list[str]:
+    """The files that are new or changed, each as its contents in base64, a colon and its name."""
+    files = read_files(folder, list(CLUTTER)).items()
+    return [f"{b64encode(data).decode()}:{name}" for name, data in files if given.get(name) != data]
 
 
 class FolderImports:

@@ -4,7 +4,6 @@ import __future__
 
 import ast
 import asyncio
-import builtins
 import inspect
 import linecache
 import os
@@ -21,20 +20,22 @@ from typing import Any, BinaryIO
 from IPython.core.displayhook import DisplayHook
 
 from graphgrade.assignment.source import names_in
+from graphgrade.assignment.verdicts import Channel
 from graphgrade.execution.jobs import MB, Reason
 from graphgrade.execution.kernel import _evidence
 from graphgrade.execution.kernel._guard import Guard
-from graphgrade.execution.kernel._libraries import Libraries, load
+from graphgrade.execution.kernel._libraries import OWN_BUILTINS
 from graphgrade.execution.kernel._outputs import Stream
-from graphgrade.execution.kernel._patches import INSTRUCTOR_CELL, OWN_BUILTINS, STUDENT_CELL
+from graphgrade.execution.kernel._seeding import seed_everything
 from graphgrade.execution.kernel._shell import make_shell, outputs
-from graphgrade.execution.kernel.folder import FolderImports
+from graphgrade.execution.kernel.folder import FolderImports, written_since
 from graphgrade.execution.kernel.messages import CellRequest, Reply, Setup
-from graphgrade.execution.kernel.warm_up import reseed
+from graphgrade.execution.kernel.warm_up import load
 from graphgrade.files import write_files
 
 __builtins__ = OWN_BUILTINS
 
+STUDENT_CELL = "<ipython-input-"
 # In a notebook, `from __future__ import annotations` holds for the cells below too.
 LATE_ANNOTATIONS = __future__.annotations.compiler_flag
 # These start threads as they load, which a forked process would be left without.
@@ -46,41 +47,38 @@ class Kernel:
 
     def __init__(self) -> None:
         self._shell = make_shell()
-        self._libraries = Libraries()
         self._running = False
 
-    def preload(self, dotted_names: Iterable[str]) -> list[Any]:
+    def preload(self, dotted_names: Iterable[str]) -> None:
         """Import these, as far as they can be."""
-        return [load(name) for name in dotted_names if name.partition(".")[0] not in UNSAFE_TO_FORK]
-
-    def watch(self, libraries: Iterable[Any]) -> None:
-        """Remember these, and the shell itself, as they are before any submission has run."""
-        self._libraries.watch_object(self._shell, "IPython")
-        for library in [builtins, ast, sys.modules[__package__], *libraries]:
-            self._libraries.watch(library)
-        for patch in self._libraries.patches():  # made by one library to another, as it loaded
-            patch.accept()
+        for name in dotted_names:
+            if name.partition(".")[0] not in UNSAFE_TO_FORK:
+                load(name)
 
     def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
         """Run one notebook in the current folder, until the grader hangs up."""
         process = os.getpid()
-        self._set_up(unpickle(requests))
+        self._set_up(setup := unpickle(requests))
         reply = Reply()
         while os.getpid() == process:  # a copy made by os.fork() must not answer too
             replies.write(dumps(vars(reply), default=str).encode() + b"\n")
             replies.flush()
             try:
-                cell = unpickle(requests)
+                request = unpickle(requests)
             except EOFError:
                 return
-            reply = self._run(cell)
+            if isinstance(request, CellRequest):
+                reply = self._run(request)
+            else:
+                reply = Reply(results=written_since(self._folder, setup.files))
 
     def _set_up(self, setup: Setup) -> None:
-        self._limits = setup.limits
-        self.watch(self.preload(sorted(_installed(setup))))
-        write_files(Path(), setup.files)
-        FolderImports(setup.local_modules, setup.given_modules, self._libraries.watch).install()
-        self._guard = Guard(self._shell, self._libraries, setup.expected)
+        self._limits, self._folder = setup.limits, Path.cwd()
+        self.preload(sorted(_installed(setup)))
+        seed_everything()
+        write_files(self._folder, setup.files)
+        self._guard = Guard(self._shell, setup)
+        FolderImports(setup.local_modules, setup.given_modules, self._guard.watch).install()
         # Subprocesses and C code write to the descriptors, past sys.stdout.
         self._spill = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         for descriptor, name in enumerate(["stdout", "stderr"], 1):
@@ -89,7 +87,6 @@ class Kernel:
         self._loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self._loop)
         self._module_count = len(sys.modules)
-        reseed()
 
     def _interrupt(self, *_: Any) -> None:
         if self._running:
@@ -97,7 +94,8 @@ class Kernel:
 
     def _run(self, cell: CellRequest) -> Reply:
         shell, reply = self._shell, Reply()
-        shell.errors, shell.tried_to_install = [], False
+        shell.errors, shell.tried_to_install, shell.went_on = [], False, False
+        Channel.sent, Channel.received = reply.results, cell.results
         outputs.begin(cell.characters, cell.rich_characters)
         signal.signal(signal.SIGINT, self._interrupt)
         # As in ipykernel, every cell runs inside the event loop.
@@ -122,7 +120,7 @@ class Kernel:
         outputs.write("stdout", self._spill.read(cell.characters + 1).decode(errors="replace"))
         self._spill.truncate(0)
         reply.outputs, reply.output_cut = outputs.collected(), outputs.cut
-        reply.tried_to_install = shell.tried_to_install
+        reply.tried_to_install, reply.went_on = shell.tried_to_install, shell.went_on
         reply.changed = sorted(self._guard.changed)
         reply.imported = self._newly_imported()
         return reply
@@ -132,7 +130,10 @@ class Kernel:
             return []
         new = list(sys.modules)[self._module_count :]
         self._module_count = len(sys.modules)
-        return [name for name in new if not self._guard.in_folder(sys.modules.get(name))]
+        homes = {
+            name: getattr(sys.modules.get(name), "__dict__", {}).get("__file__") for name in new
+        }
+        return [name for name in new if self._folder not in Path(str(homes[name])).parents]
 
     async def _run_answer(self, cell: CellRequest) -> None:
         shell = self._shell
@@ -147,10 +148,10 @@ class Kernel:
         shell, source = self._shell, cell.source
         if shell.events.callbacks["pre_run_cell"]:  # %autoreload gets its turn, but not the test
             await shell.run_cell_async("pass", transformed_cell="pass")
-        filename = f"{INSTRUCTOR_CELL}{shell.execution_count}>"
+        filename = f"<instructor-cell-{shell.execution_count}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-        if shell.history_manager:
-            shell.history_manager.store_inputs(shell.execution_count, source, source)
+        if shell.history_manager:  # Without its text, which an answer could read in `In`.
+            shell.history_manager.store_inputs(shell.execution_count, "", "")
         shell.execution_count += 1
         try:
             with shell.builtin_trap, self._guard.protecting(source) as tree:

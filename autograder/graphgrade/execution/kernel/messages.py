@@ -23,6 +23,8 @@ class Setup:
     local_modules: set[str]
     expected: Expectations
     limits: Limits
+    may_patch: bool = False  # the student's code could change a library, so they are watched
+    holds_answers: bool = False  # it will run model answers, so nothing it writes may outlive it
 
 
 @dataclass
@@ -33,6 +35,11 @@ class CellRequest:
     instructors: bool
     characters: int
     rich_characters: int
+    results: list[str] | None = None  # for a verdict to judge
+
+
+class FilesRequest:
+    """A request for the files that the notebook has written. They come as `Reply.results`."""
 
 
 @dataclass
@@ -45,16 +52,16 @@ class Reply:
     failed_line: int | None = None
     output_cut: bool = False
     tried_to_install: bool = False
+    went_on: bool = False
     needs_restart: bool = False
     changed: list[str] = field(default_factory=list)
     imported: list[str] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.reason = None if self.reason is None else Reason(self.reason)
         well_formed = (
-            isinstance(self.outputs, list)
-            and isinstance(self.changed, list)
-            and isinstance(self.imported, list)
+            all(type(x) is list for x in (self.outputs, self.changed, self.imported, self.results))
             and isinstance(self.claim, bool | float | None)
             and isinstance(self.failed_line, int | None)
         )

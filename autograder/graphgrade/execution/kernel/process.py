@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
@@ -19,9 +19,10 @@ from typing import IO
 
 import psutil
 
-from graphgrade.execution.jobs import Reason
-from graphgrade.execution.kernel.messages import CellRequest, Reply, Setup
+from graphgrade.execution.jobs import MB, Reason
+from graphgrade.execution.kernel.messages import CellRequest, FilesRequest, Reply, Setup
 
+START_SECONDS = 300
 GRACE_SECONDS = 2
 TICK_SECONDS = 0.1
 # Waiting for a core is not held against a cell, up to this many times its limit.
@@ -29,6 +30,7 @@ MOST_STRETCH = 5
 KERNEL_ENVIRONMENT = {
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "PIP_NO_INDEX": "1",
+    "PYTHONHASHSEED": "0",  # or a set of strings would have another order in each run
     "PYTHONUTF8": "1",
 }
 
@@ -46,9 +48,13 @@ class KernelProcess(ABC):
         self._thread = ThreadPoolExecutor(1)
         self.seconds = 0.0
 
+    def set_up(self, setup: Setup) -> None:
+        if self.ask(setup, START_SECONDS, MB).reason:
+            raise RunFailed("its kernel stopped before the first cell")
+
     def ask(
         self,
-        request: Setup | CellRequest,
+        request: Setup | CellRequest | FilesRequest,
         seconds: float,
         most_bytes: int,
         by_the_clock: float = math.inf,
@@ -96,7 +102,9 @@ class KernelProcess(ABC):
             with suppress(OSError):
                 pipe.close()
 
-    def _exchange(self, request: Setup | CellRequest, most_bytes: int) -> Reply | None:
+    def _exchange(
+        self, request: Setup | CellRequest | FilesRequest, most_bytes: int
+    ) -> Reply | None:
         try:
             pickle.dump(request, self._requests)
             self._requests.flush()
@@ -116,6 +124,9 @@ class KernelProcess(ABC):
 
     @abstractmethod
     def _kill(self) -> None: ...
+
+
+StartKernel = Callable[[Setup], KernelProcess]
 
 
 def python_calling_main(module: str) -> list[str]:

@@ -1,9 +1,22 @@
 """Do once, before forking, the set-up that libraries put off until their first use."""
 
 import io
-import random
 import sys
 from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+
+def load(dotted: str) -> Any:
+    """The object with this dotted name, or None."""
+    found, path = None, ""
+    try:
+        for part in dotted.split("."):
+            path = f"{path}.{part}" if path else part
+            found = getattr(found, part) if hasattr(found, part) else import_module(path)
+    except (Exception, SystemExit):  # the notebook's own import will show the reason
+        return None
+    return found
 
 
 def _torch_optimiser() -> None:
@@ -37,12 +50,3 @@ def warm_up() -> None:
     for module in WARM_UPS.keys() & sys.modules.keys():
         with suppress(Exception):  # only speed depends on it
             WARM_UPS.pop(module)()
-
-
-def reseed() -> None:
-    """Give this process random numbers of its own, as a fresh kernel has."""
-    random.seed()
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed()
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.seed()

@@ -55,7 +55,7 @@ def _machine(plugin: str) -> Machine:
     return machine
 
 
-def _run(plugin: str, wrapped: "_OpaqueJob") -> Outcome:
+def _run(plugin: str, wrapped: "_OpaqueJob") -> list[Outcome]:
     return _machine(plugin).run(wrapped.job)
 
 
@@ -115,9 +115,9 @@ class ClusterPool:
             for future in [future for future in pending if future.done()]:
                 job = pending.pop(future)
                 try:
-                    yield future.result()
+                    yield from future.result()
                 except distributed.KilledWorker:
-                    yield not_run(job, "every worker that took it died.")
+                    yield from not_run(job, "every worker that took it died.")
 
     def close(self) -> None:
         self._client.close()

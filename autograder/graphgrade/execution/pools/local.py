@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
-from graphgrade.execution._notebook import run_notebook
+from graphgrade.execution._judging import Judge
+from graphgrade.execution._notebook import run_notebooks
 from graphgrade.execution.jobs import Job, Outcome
 from graphgrade.execution.kernel.messages import Setup
 from graphgrade.execution.kernel.process import KernelProcess, PlainKernel
@@ -22,6 +23,7 @@ class Machine:
         self._settings = settings
         self._server = ForkServer(settings) if sys.platform == "linux" else None
         self._cancelled = threading.Event()
+        self._judges: dict[int, Judge] = {}
 
     def isolation(self) -> str:
         """Wait until kernels can start, and name what confines them."""
@@ -32,13 +34,16 @@ class Machine:
         if self._server:
             self._server.preload(modules)
 
-    def run(self, job: Job) -> Outcome:
-        """Run and score one job."""
-        return run_notebook(job, self._start_kernel)
+    def run(self, job: Job) -> list[Outcome]:
+        """Run and score one job, and those that follow it."""
+        judge = self._judges.setdefault(threading.get_ident(), Judge(self._start_kernel))
+        return run_notebooks(job, self._start_kernel, judge)
 
     def close(self) -> None:
         """Stop every kernel."""
         self._cancelled.set()
+        for judge in list(self._judges.values()):
+            judge.close()
         if self._server:
             self._server.close()
 
@@ -63,7 +68,7 @@ class LocalPool:
         self._machine.preload(modules)
 
     def run(self, jobs: Iterator[Job]) -> Iterator[Outcome]:
-        pending: set[Future[Outcome]] = set()
+        pending: set[Future[list[Outcome]]] = set()
         while True:
             for job in islice(jobs, self._window - len(pending)):
                 pending.add(self._threads.submit(self._machine.run, job))
@@ -71,7 +76,7 @@ class LocalPool:
                 return
             done, pending = wait(pending, return_when=FIRST_COMPLETED)
             for future in done:
-                yield future.result()
+                yield from future.result()
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -28,6 +28,7 @@ class Confinement:
     landlock: bool = False
     own_user: bool = False
     signal_filter: bool = False
+    shared_memory: bool = True
 
     def __str__(self) -> str:
         used = {
@@ -99,7 +100,7 @@ class Confinement:
         if self.namespaces or self.landlock or self.own_user:
             _linux.drop_privileges(user)
         if self.landlock:
-            _landlock.restrict(self.readable, scratch, self._least_landlock())
+            _landlock.restrict(self.readable, scratch, self._least_landlock(), self.shared_memory)
         if self.namespaces:
             if _seccomp.supported():
                 _seccomp.refuse(_seccomp.ALWAYS)

@@ -18,7 +18,7 @@ SOCKETS_AND_SIGNALS = 3
 ABOUT_THE_MACHINE = [Path("/proc", name) for name in ("self", "cpuinfo", "meminfo", "stat")]
 
 
-def restrict(readable: list[Path], scratch: Path, least_version: int) -> None:
+def restrict(readable: list[Path], scratch: Path, least_version: int, shared_memory: bool) -> None:
     """Allow this process to read `readable` and to write in `scratch`, and nothing else."""
     version = call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
     scoped = SOCKETS_AND_SIGNALS if version >= VERSION_WITH_SIGNALS else 0
@@ -30,8 +30,8 @@ def restrict(readable: list[Path], scratch: Path, least_version: int) -> None:
     rules = {path: EXECUTE | READ_FILE | READ_DIR for path in readable if not path.is_symlink()}
     rules |= dict.fromkeys(ABOUT_THE_MACHINE, READ_FILE | READ_DIR)
     rules |= dict.fromkeys(DEVICES, READ_FILE | WRITE_FILE | TRUNCATE)
-    # multiprocessing keeps its locks here. The folder cannot be listed.
-    rules[Path("/dev/shm")] = READ_FILE | WRITE_FILE | TRUNCATE | MAKE_FILE | REMOVE_FILE
+    if shared_memory:  # multiprocessing keeps its locks here. The folder cannot be listed.
+        rules[Path("/dev/shm")] = READ_FILE | WRITE_FILE | TRUNCATE | MAKE_FILE | REMOVE_FILE
     rules[scratch] = everything
     for path, rights in rules.items():
         if path.exists():

@@ -13,6 +13,7 @@ import socket
 import sys
 import traceback
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -41,7 +42,7 @@ def main() -> None:
     from graphgrade.execution.kernel.loop import Kernel  # not until the namespaces are made
 
     kernel = Kernel()
-    _load(kernel, settings["preload"], watched=True)
+    _load(kernel, settings["preload"])
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with suppress(ConnectionError):
         control.send(json.dumps({"isolation": str(confinement)}).encode())
@@ -50,7 +51,7 @@ def main() -> None:
             if not request:
                 break
             if not descriptors:
-                _load(kernel, request.decode().split(), watched=False)
+                _load(kernel, request.decode().split())
             elif confinement.fork_supervisor() == 0:
                 control.close()
                 _be_supervisor(kernel, confinement, json.loads(request), *descriptors)
@@ -71,12 +72,11 @@ def _choose(settings: dict[str, Any]) -> Confinement:
     return strongest(bare, [path for path in needed if path.resolve() in readable], private)
 
 
-def _load(kernel: "Kernel", names: list[str], watched: bool) -> None:
+def _load(kernel: "Kernel", names: list[str]) -> None:
     # Collections while importing are wasted, and one in a fork would copy every page it visits.
     gc.disable()
-    libraries = kernel.preload(names)
+    kernel.preload(names)
     warm_up()
-    kernel.watch(libraries if watched else [])
     gc.freeze()
     gc.enable()
 
@@ -96,6 +96,7 @@ def _be_supervisor(
         with suppress(OSError):  # when the machine runs short, Linux should pick the submission
             Path("/proc/self/oom_score_adj").write_text("1000")
         limits = Limits(**request["limits"])
+        confinement = replace(confinement, shared_memory=not request["holds_answers"])
         disk_bytes = int(limits.disk_mb * MB) + request["file_bytes"]
         scratch, user = confinement.prepare_supervisor(disk_bytes)
         child, listeners = confinement.fork_kernel(scratch, user, limits, request["file_bytes"])

@@ -115,7 +115,8 @@ class ForkServer:
         """Fork a confined kernel."""
         self.isolation()
         file_bytes = sum(len(content) + 4096 for content in setup.files.values())
-        request = json.dumps({"limits": asdict(setup.limits), "file_bytes": file_bytes})
+        about = {"file_bytes": file_bytes, "holds_answers": setup.holds_answers}
+        request = json.dumps({"limits": asdict(setup.limits), **about})
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         channel, their_channel = _socket_pair()
         kernel = ForkedKernel(requests, replies, channel, cancelled)

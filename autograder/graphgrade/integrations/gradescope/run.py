@@ -8,7 +8,7 @@ from typing import Any
 from graphgrade.assignment.generate import Assignment
 from graphgrade.course import Course
 from graphgrade.errors import GraphgradeError
-from graphgrade.execution import Outcome
+from graphgrade.execution import Job, Outcome
 from graphgrade.gradebook.records import Record
 from graphgrade.grading.grader import Grader, Work, load_grader
 from graphgrade.integrations.gradescope._budget import MORE_ROOM, Budget
@@ -39,14 +39,14 @@ def run(root: Path, name: str) -> None:
 def _grade(grader: Grader, work: Work, budget: Budget) -> Record:
     if not work.jobs:
         return work.record
-    jobs = list(work.jobs.values())
-    keys = {job.key for job in jobs}
+    keys = {job.key for job in work.jobs.values()}
     # The model solution runs last, so that it takes none of the student's time.
-    if grader.settings.verify and grader.has_model_solution:
-        jobs += [grader.own_job(t, t.solved) for t in grader.assignment.notebooks if t.has_tests]
+    verify = grader.settings.verify and grader.has_model_solution
+    folders = [list(work.jobs.values()), grader.own_jobs("solved") if verify else []]
     with grader.open_runner() as runner:
         runner.isolation()
-        for outcome in runner.run(budget.fit(jobs)):
+        jobs = [job for folder in folders for job in Job.in_turn(budget.fit(folder))]
+        for outcome in runner.run(jobs):
             if outcome.error:  # Our failure must not become the student's 0.
                 raise GraphgradeError(f"{outcome.key}: {outcome.error}")
             if outcome.key in keys:
