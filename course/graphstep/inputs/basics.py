@@ -59,7 +59,7 @@ def closeness_centrality(rng: Random) -> Inputs:
 
 
 def graph_to_edge_list(rng: Random) -> Inputs:
-    yield from ((G,) for G in graphs(rng, 10, nodes=(1, 8), names=INTEGER_NAMES, self_loops=True))
+    yield from ((G,) for G in graphs(rng, 10, nodes=(1, 8), names=INTEGER_NAMES))
 
 
 def edge_list_to_tensor(rng: Random) -> Inputs:
