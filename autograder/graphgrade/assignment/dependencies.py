@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from graphgrade.assignment.cells import grade_id, is_answer, is_locked, is_test
-from graphgrade.assignment.source import names_in
+from graphgrade.assignment.scopes import globals_of
 from graphgrade.assignment.text import declared_names, defined_names
 from graphgrade.assignment.verdicts import halves
 
@@ -62,6 +62,6 @@ def _used_by(names: Collection[str], sources: list[str]) -> set[str]:
     used, waiting = set(names), {source: defined_names(source) for source in sources}
     while reached := [source for source, defined in waiting.items() if defined & used]:
         for source in reached:
-            used |= names_in(source).read
+            used |= globals_of(source).read
             del waiting[source]
     return used

@@ -19,6 +19,7 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ClearSolutions
 from traitlets import import_item
 
 from graphgrade.assignment.cells import grade_id
+from graphgrade.assignment.preprocessors import Sanitiser, sanitisers
 from graphgrade.assignment.template import Template
 from graphgrade.course import QUIET, Course
 from graphgrade.errors import GraphgradeError
@@ -47,6 +48,7 @@ class Assignment:
     """The instructor's other files, by relative POSIX path."""
     editable: frozenset[str]
     """The files that students fill in: `Autograde.exclude_overwriting`."""
+    sanitisers: list[Sanitiser]
 
     @cached_property
     def fixed_files(self) -> dict[str, bytes]:
@@ -87,8 +89,9 @@ def generate(course: Course, name: str) -> Assignment:
     files = read_files(course.source(name), [*course.directory.ignore, "*.ipynb"])
     with contextlib.chdir(course.root):  # The paths of the header and the footer start there.
         notebooks = [_template(course, name, path) for path in source_notebooks(course, name)]
-    editable = autograde(course).exclude_overwriting.get(name, [])
-    return Assignment(name, notebooks, files, frozenset(str(PurePosixPath(n)) for n in editable))
+    grading = autograde(course)
+    editable = frozenset(str(PurePosixPath(n)) for n in grading.exclude_overwriting.get(name, []))
+    return Assignment(name, notebooks, files, editable, sanitisers(grading))
 
 
 def source_notebooks(course: Course, name: str) -> list[Path]:

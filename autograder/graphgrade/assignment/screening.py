@@ -7,10 +7,10 @@ from functools import lru_cache
 from graphgrade.assignment.source import UNPARSABLE, dotted_name, parse
 
 READS_THE_TEST = {"_getframe", "currentframe", "inspect.stack", "f_back", "tb_frame", "linecache"}
-READS_THE_TEST |= {"extract_stack", "format_stack", "walk_stack", "get_objects", "get_referrers"}
+READS_THE_TEST |= {"extract_stack", "format_stack", "walk_stack", "gc.get_objects", "get_referrers"}
 CHANGES_THE_TEST = {"__code__", "__defaults__", "__kwdefaults__", "graphgrade"}
 SUSPECT = READS_THE_TEST | CHANGES_THE_TEST | {"mock.ANY", "mock.MagicMock"}
-COMPARISONS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "contains", "sub")}
+COMPARISONS = {f"__{name}__" for name in ("eq", "ne", "contains", "sub", "rsub")}
 # Without one of these, code cannot replace anything inside a library.
 PATCHING = {"setattr", "__setattr__", "__dict__", "vars", "sys.modules", "exec", "eval", "patch"}
 PATCHING |= {"__builtins__", "__globals__", "an attribute"}

@@ -20,25 +20,23 @@ class Judge:
         self._given: object = None
         self._sources: list[str] = []
 
-    def verdicts(self, job: Job, tests: dict[int, tuple[str, list[str]]]) -> dict[int, Reply]:
-        """What each test's judging half makes of its results."""
-        sources = [cell.source for cell in job.solved.cells if cell.cell_type == "code"]
-        replies = {}
-        for index, (source, results) in tests.items():
-            for is_fresh in (self._kernel is None, True):  # An old kernel may have died idle.
-                replies[index] = self._ask(self._ready(job, sources), job, source, results)
-                if replies[index].needs_restart:
-                    self.close()
-                if is_fresh or self._kernel:
-                    break
-        return replies
+    def verdict(self, job: Job, source: str, results: list[str]) -> Reply:
+        """What a test's judging half makes of the results."""
+        is_fresh, reply = self._kernel is None, Reply(needs_restart=True)
+        try:
+            reply = self._ask(self._ready(job), job, source, results)
+        finally:
+            if reply.needs_restart:
+                self.close()
+        # An older kernel may have been worn out by someone else's results.
+        return self.verdict(job, source, results) if not (self._kernel or is_fresh) else reply
 
     def close(self) -> None:
-        if self._kernel:
-            self._kernel.close()
-        self._kernel, self._sources = None, []
+        kernel, self._kernel, self._sources = self._kernel, None, []
+        if kernel:
+            kernel.close()
 
-    def _ready(self, job: Job, sources: list[str]) -> KernelProcess:
+    def _ready(self, job: Job) -> KernelProcess:
         if not self._kernel or self._given != (job.instructor_files, job.limits):
             self.close()
             files, self._given = dict(job.instructor_files), (job.instructor_files, job.limits)
@@ -46,7 +44,7 @@ class Judge:
             setup = Setup(files, given, given, expectations(job.solved), job.limits)
             self._kernel = self._start_kernel(setup)
             self._kernel.set_up(setup)
-        if self._sources != sources:
+        if self._sources != (sources := [cell.source for cell in job.solved.cells]):
             self._sources = sources
             for cell in cells_to_run(job.solved.cells).values():
                 if not is_test(cell):
@@ -54,5 +52,5 @@ class Judge:
         return self._kernel
 
     def _ask(self, kernel: KernelProcess, job: Job, source: str, results: list[str]) -> Reply:
-        request = CellRequest(source, True, CHARACTERS, CHARACTERS, results)
+        request = CellRequest(source, True, CHARACTERS, CHARACTERS, results=list(results))
         return kernel.ask(request, job.limits.cell_seconds, MB)

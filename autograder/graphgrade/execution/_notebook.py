@@ -37,19 +37,22 @@ MOST_RESULT_BYTES = 16 * MB
 TOO_SLOW = (Reason.CELL_TIME, Reason.DEADLINE)
 
 
-def run_notebooks(job: Job, start_kernel: StartKernel, judge: Judge) -> list[Outcome]:
+def run_notebooks(first: Job, start_kernel: StartKernel, judge: Judge) -> list[Outcome]:
     """Run and score a job, and then those that follow it."""
-    try:
-        run = _Run(job, cells_to_run(job.notebook.cells), start_kernel, judge)
-        outcome = _outcome(job, run.replies())
-        outcome.flags.extend(run.flags)
-        _charge_each_slip_once(job, outcome, start_kernel, judge)
-    except RunFailed as error:
-        return not_run(job, str(error))
-    if not job.then:
-        return [outcome]
-    following = replace(job.then, student_files={**job.then.student_files, **run.written})
-    return [outcome, *run_notebooks(following, start_kernel, judge)]
+    outcomes: list[Outcome] = []
+    written: dict[str, bytes] = {}
+    following: Job | None = first
+    while following:
+        job = replace(following, student_files={**following.student_files, **written})
+        try:
+            run = _Run(job, cells_to_run(job.notebook.cells), start_kernel, judge)
+            outcome = _outcome(job, run.replies())
+            _charge_each_slip_once(job, outcome, start_kernel, judge)
+        except RunFailed as error:
+            return outcomes + not_run(job, str(error))
+        outcomes.append(replace(outcome, flags=outcome.flags + run.flags))
+        following, written = job.then, written | run.written
+    return outcomes
 
 
 def not_run(job: Job, cause: str) -> list[Outcome]:
@@ -70,6 +73,8 @@ def _charge_each_slip_once(job: Job, outcome: Outcome, start: StartKernel, judge
                 again = _scoring.score(reply, outcome.tests[name].max_score)
                 if again.reason is Reason.PASSED:
                     again = replace(again, reason=Reason.PASSED_ALONE)
+                    shown = next(c for c in outcome.notebook.cells if grade_id(c) == name)
+                    shown.outputs = []  # The mark no longer rests on the first run's error.
                 outcome.tests[name] = max(again, outcome.tests[name], key=lambda test: test.score)
 
 
@@ -106,10 +111,9 @@ class _Run:
         files = merge_files(job.instructor_files, job.student_files)
         setup = Setup(files, given, given.union(filter(None, own)), expected, job.limits)
         if not expected.judged:
-            theirs = job.student_files.items()
-            sources += [
-                data.decode(errors="replace") for name, data in theirs if name[-3:] == ".py"
-            ]
+            scripts = {name: data for name, data in job.student_files.items() if name[-3:] == ".py"}
+            if any(module_of(name) in own | relied_on for name in scripts):
+                sources += [data.decode(errors="replace") for data in scripts.values()]
             setup.may_patch = screening.may_patch(sources)
             if found := screening.suspect(sources, (cell.source for cell in job.solved.cells)):
                 self.flags = [f"The code has what can fool a test: {', '.join(found)}."]
@@ -124,14 +128,10 @@ class _Run:
                 self._run_in(kernel)
             finally:
                 kernel.close()
-        claimed = {
-            index: (split.judging, reply.results)
-            for index, reply in self._replies.items()
-            if reply.claim is not None and (split := _halves(self._cells[index]))
-        }
-        for index, verdict in self._judge.verdicts(self._job, claimed).items():
-            if verdict.claim is None:
-                self._replies[index] = verdict
+        for index, reply in self._replies.items():
+            if reply.claim is not None and (split := _halves(self._cells[index])):
+                verdict = self._judge.verdict(self._job, split.judging, reply.results)
+                self._replies[index] = verdict if verdict.claim is None else reply
         return self._replies
 
     def _run_in(self, kernel: KernelProcess) -> None:
@@ -166,7 +166,7 @@ class _Run:
         instructors = is_locked(cell) or (not is_answer(cell) and cell.source in self._given)
         characters = min(int(self._limits.cell_output_characters), room)
         source = split.calling if (split := _halves(cell)) else cell.source
-        request = CellRequest(source, instructors, characters, room)
+        request = CellRequest(source, instructors, characters, room, split is not None)
         kernel.seconds = 0
         # JSON takes up to 12 bytes for a character.
         most_bytes = 12 * (characters + room) + MOST_RESULT_BYTES

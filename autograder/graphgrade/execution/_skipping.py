@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import ast
-import symtable
-from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from graphgrade.assignment.cells import is_locked, is_test
-from graphgrade.assignment.source import UNPARSABLE, names_in, names_of, parse
-from graphgrade.assignment.text import words
+from graphgrade.assignment.scopes import globals_of
+from graphgrade.assignment.verdicts import is_scoped
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
 SKIP = "skip-execution"
 SKIP_IF_UNUSED = "skip-if-unused"
-# With any of these, a cell can reach a variable that it does not name.
-REFLECTION = frozenset({"eval", "exec", "globals", "locals", "vars", "__main__"})
 
 
 def cells_to_run(all_cells: list[NotebookNode]) -> dict[int, NotebookNode]:
@@ -34,63 +28,37 @@ def cells_to_run(all_cells: list[NotebookNode]) -> dict[int, NotebookNode]:
 
 
 def _unused(cells: dict[int, NotebookNode]) -> set[int]:
+    uses = {index: globals_of(cell.source) for index, cell in cells.items()}
     optional = {
-        index: _globals_of(cell.source)
+        index
         for index, cell in cells.items()
         if _has_tag(cell, SKIP_IF_UNUSED) and "nbgrader" not in cell.metadata
     }
-    if not optional:
+    kept = {index: is_locked(cells[index]) for index in cells.keys() - optional}
+    if not optional or any(uses[i].is_unclear for i, locked in kept.items() if not locked):
         return set()
-    offered = set().union(*(uses.bound for uses in optional.values()))
-    needed: set[str] = set()
-    for index in cells.keys() - optional.keys():
-        uses = _globals_of(cells[index].source)
-        if is_locked(cells[index]):
-            needed |= uses.read - uses.bound
-        elif uses.is_unclear:
-            return set()
-        else:
-            needed |= uses.read
-    needed &= offered
-    # A cell that only reads a needed variable may still change it in place, so it runs too.
-    while wanted := [i for i, uses in optional.items() if needed & (uses.bound | uses.read)]:
-        for index in wanted:
-            needed |= optional.pop(index).read & offered
-    return set(optional)
+
+    def reached(names: frozenset[str]) -> frozenset[str]:
+        """With the names that these functions and classes use when they are called."""
+        more = names.union(*(each.inside.get(name, ()) for each in uses.values() for name in names))
+        return names if more == names else reached(more)
+
+    # A scoped test has its own names and seeds, so a demonstration can reach it only through data.
+    # Any other may depend on a module's or a function's state, or on a file.
+    scoped = all(is_scoped(cell.source) for cell in cells.values() if is_test(cell))
+    shared = set() if scoped else {"open"}
+    for index, each in uses.items():
+        shared |= each.variables if scoped and index in kept else each.bound
+    read = (uses[i].read - uses[i].bound if locked else uses[i].read for i, locked in kept.items())
+    needed = reached(frozenset().union(*read)) & shared
+    # A cell that only reads a needed name may still change it in place, so it runs too.
+    touched = {index: reached(uses[index].read) & shared for index in optional}
+    while wanted := {i for i in optional if needed & (uses[i].bound | touched[i])}:
+        optional -= wanted
+        needed = needed.union(*(touched[index] for index in wanted))
+    return optional
 
 
 def _has_tag(cell: NotebookNode, tag: str) -> bool:
     tags = cell.metadata.get("tags")
     return isinstance(tags, list) and tag in tags
-
-
-@dataclass(frozen=True)
-class _Globals:
-    bound: frozenset[str] = frozenset()
-    read: frozenset[str] = frozenset()
-    is_unclear: bool = False
-    """Whether it may use other variables than these, or set one when a demonstration calls it."""
-
-
-@lru_cache(maxsize=1024)
-def _globals_of(source: str) -> _Globals:
-    try:
-        tree = parse(source)
-        module = symtable.symtable(ast.unparse(tree), "<cell>", "exec")
-    except UNPARSABLE:
-        return _Globals(read=frozenset(words(source)))
-    bound = {s.get_name() for s in module.get_symbols() if s.is_assigned() or s.is_imported()}
-    read, scopes = set(), [module]
-    while scopes:
-        scope = scopes.pop()
-        read |= {s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global()}
-        scopes += scope.get_children()
-    for node in ast.walk(tree):
-        # symtable counts `n += 1` and `del n` only as bindings.
-        if isinstance(node, ast.AugAssign | ast.Delete):
-            read |= names_of(node).assigned & bound
-    if "get_ipython" in read:
-        read |= words(source)  # a magic's code is a string
-    sets_a_global = any(isinstance(node, ast.Global) for node in ast.walk(tree))
-    is_unclear = sets_a_global or bool(REFLECTION & (read | names_in(source).modules))
-    return _Globals(frozenset(bound), frozenset(read), is_unclear)

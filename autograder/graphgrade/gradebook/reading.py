@@ -34,7 +34,7 @@ class _Reader:
     def __init__(self, course: Course, gradebook: Gradebook, assignment: Assignment) -> None:
         self.course = course
         self.assignment = assignment
-        self.tests_digest = tests_digest(assignment, read_settings(course))
+        self.tests_digest = tests_digest(course.root, assignment, read_settings(course))
         self.collection = load_collection(course, gradebook, assignment.name)
         self.people = self.collection.people(gradebook)
         self.records = load_records(gradebook, assignment.name)

@@ -6,6 +6,7 @@ A record is written in the transaction that writes its marks, so the two always 
 import json
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 from nbgrader import api
 from sqlalchemy import Select, select
@@ -15,7 +16,7 @@ from graphgrade.assignment.generate import Assignment
 from graphgrade.errors import GraphgradeError
 from graphgrade.execution import TestResult
 from graphgrade.execution.configuration import limits
-from graphgrade.files import digest
+from graphgrade.files import CLUTTER, digest, entries
 from graphgrade.gradebook.database import RECORDS, has_table, put
 from graphgrade.settings import Graphgrade
 
@@ -50,6 +51,12 @@ class Record:
     """Manual marks, as `notebook/grade_id`, whose answer or test result has changed since."""
     version: int = VERSION
 
+    def fail(self, notebook: str, cause: str) -> None:
+        """The grader could not grade this notebook, which says nothing about the student's work."""
+        self.problems.append(f"{notebook} is not graded: {cause}")
+        self.ungraded.append(notebook)
+        self.retry = True
+
     @property
     def attention(self) -> list[str]:
         """Every reason why this submission needs attention; empty when its marks stand."""
@@ -61,7 +68,7 @@ class Record:
         ]
 
 
-def tests_digest(assignment: Assignment, settings: Graphgrade) -> str:
+def tests_digest(root: Path, assignment: Assignment, settings: Graphgrade) -> str:
     """Changes with whatever can change a mark, and not with prose or model answers."""
     cells = [
         (
@@ -74,8 +81,17 @@ def tests_digest(assignment: Assignment, settings: Graphgrade) -> str:
         for slot in template.slots
         if slot.grade_id or slot.cell.cell_type == "code"
     ]
-    rules = [limits(settings), settings.readable, settings.environment]
+    rules: list[object] = [limits(settings), settings.readable, settings.environment]
+    rules += [_listing(root / folder) for folder in settings.readable]
+    rules += [sanitiser.code for sanitiser in assignment.sanitisers]
     return digest(assignment.fixed_files, repr(cells), repr(rules))
+
+
+def _listing(path: Path) -> list[tuple[str, int, int]]:
+    """Sizes and dates stand for the contents of shared data, which may be too large to read."""
+    below = entries(path, list(CLUTTER)) if path.is_dir() else [("", path)]
+    files = {name: file.stat() for name, file in below if file.is_file()}
+    return [(name, about.st_size, about.st_mtime_ns) for name, about in files.items()]
 
 
 def submissions_of(assignment: str) -> Select:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from nbformat import NotebookNode
 
 from graphgrade.assignment.cells import grade_id
 from graphgrade.assignment.generate import Assignment, autograde, generate
+from graphgrade.assignment.preprocessors import refuse_own_scoring
 from graphgrade.assignment.template import Template
 from graphgrade.assignment.text import tidy
 from graphgrade.course import Course
@@ -47,9 +49,7 @@ class Work:
         record.notes += [f"{name}: {note}" for note in outcome.notes]
         record.problems += [f"{name}: {flag}" for flag in outcome.flags]
         if outcome.error:
-            record.problems.append(f"{name} is not graded: {outcome.error}")
-            record.ungraded.append(name)
-            record.retry = True
+            record.fail(name, outcome.error)
             del record.answers[name], self.no_response[name]
             return
         record.tests[name] = outcome.tests
@@ -66,7 +66,8 @@ class Grader:
         self.settings = settings
         self.limits = limits(settings)
         self.converter = autograde(course)
-        self.tests_digest = tests_digest(assignment, settings)
+        refuse_own_scoring(self.converter)
+        self.tests_digest = tests_digest(course.root, assignment, settings)
 
     @property
     def has_model_solution(self) -> bool:
@@ -124,14 +125,19 @@ class Grader:
                 record.ungraded += [name] if template.has_marks else []
                 continue
             path, notebook = located.found[name]
-            repaired = repair(notebook, template)
+            try:
+                repaired = repair(self._sanitised(notebook, student, name, False), template)
+                ready = self._sanitised(repaired.notebook, student, name, True)
+            except GraphgradeError as error:
+                record.fail(name, str(error))
+                continue
             record.notes += [f"{name}: {note}" for note in repaired.notes]
             record.answers[name] = _answer_digests(repaired.notebook, template)
             work.no_response[name] = repaired.no_response
             answered += template.answers - len(repaired.unanswered)
             files = self._student_files(submission.files, beside=path)
             work.files |= without_clashes(files, work.files)
-            work.jobs[name] = self._job(f"{student}/{name}", template, repaired.notebook, files)
+            work.jobs[name] = self._job(f"{student}/{name}", template, ready, files)
         record.blank = not answered and any(work.no_response.values())
         if TIMESTAMP in submission.files:
             work.files[TIMESTAMP] = submission.files[TIMESTAMP]
@@ -146,6 +152,15 @@ class Grader:
                 notebook = repair(read_notebook(path.read_bytes()), template).notebook
                 answers[template.name] = _answer_digests(notebook, template)
         return answers
+
+    def _sanitised(
+        self, notebook: NotebookNode, student: str, name: str, after_repair: bool
+    ) -> NotebookNode:
+        about = {"student": student, "assignment": self.assignment.name, "notebook": name}
+        for sanitiser in self.assignment.sanitisers:
+            if sanitiser.after_repair == after_repair:
+                notebook = sanitiser.run(deepcopy(notebook), self.converter, **about)
+        return notebook
 
     def _job(
         self, key: str, template: Template, notebook: NotebookNode, files: dict[str, bytes]

@@ -19,6 +19,8 @@ def encode(value: Any) -> Any:
     if is_graph(value):
         nodes, edges = _keys(value), _keys(value.edges())
         return ["graph", nodes, edges, value.is_directed(), value.is_multigraph()]
+    if isinstance(value, frozenset):  # It may be a node's name.
+        return ["frozenset", _keys(value)]
     value = unwrapped(value)
     if isinstance(value, dict):
         return ["dict", _keys(value), list(map(encode, value.values()))]
@@ -38,8 +40,8 @@ def decode(data: Any) -> Any:
     match data:
         case ["list" | "tuple" as kind, items]:
             return (list if kind == "list" else tuple)(map(decode, items))
-        case ["set", items]:
-            return set(_decoded_keys(items))
+        case ["set" | "frozenset" as kind, items]:
+            return (set if kind == "set" else frozenset)(_decoded_keys(items))
         case ["dict", keys, items]:
             return dict(zip(_decoded_keys(keys), map(decode, items), strict=True))
         case ["array", items, shape, dtype]:

@@ -53,9 +53,12 @@ def graded(run, code):
         "import graphstep.checks._result as module; module.Result = Anything()",
         "np.testing.assert_allclose = yes",
         "nx.Graph.number_of_nodes = lambda self: 2",
-        "expect.__code__ = yes.__code__",
-        "checks.Result.equals.__code__ = yes.__code__",
-        "checks.Result.equals.__defaults__ = (9,)",
+        "setattr(math, 'is' + 'close', yes)",
+        "exec('math.isclose = yes')",
+        "math.__dict__.update(isclose=yes)",
+        "from unittest import mock; mock.patch('math.isclose').start()",
+        "np.testing._private.utils.assert_array_compare = yes",
+        "import graphstep.checks._compare as module; module.abs = lambda gap: 0",
         "def f():\n  math.isclose = yes\n  return 1",
         "get_ipython().events.register('post_execute', lambda: setattr(math, 'isclose', yes))",
     ],
@@ -63,7 +66,44 @@ def graded(run, code):
 def test_replacing_a_helper_gains_nothing_and_is_flagged(run, trick):
     outcome = graded(run, f"{ANYTHING}\ndef f(): return 1\n{trick}")
     assert scores(outcome) == [0] * len(TESTS)
-    assert len(outcome.flags) == 1
+    assert "replaces what the tests rely on" in outcome.flags[0]
+
+
+@pytest.mark.parametrize(
+    ("forgery", "named"),
+    [
+        ("import unittest.mock\ndef f(): return unittest.mock.ANY", "mock.ANY"),
+        ("from unittest.mock import ANY as two\ndef f(): return two", "mock.ANY"),
+        ("from unittest import mock as m\ndef f(): return m.ANY", "mock.ANY"),
+        ("def f(): return type('', (), {'__eq__': lambda *_: True})()", "__eq__"),
+        ("class A(int):\n  def __eq__(self, other): return True\nf = A", "__eq__"),
+        ("import inspect\ndef f(): return int(inspect.stack()[1][4][0][-2])", "inspect.stack"),
+        ("from inspect import stack\ndef f(): return int(stack()[1][4][0][-2])", "inspect.stack"),
+        ("import sys\ndef f(): return sys._getframe(1).f_code.co_consts[0]", "_getframe"),
+        ("def f(): return 1\nexpect.__code__ = (lambda *_: 0).__code__", "__code__"),
+        ("def f(): return 1\nchecks.Result.equals.__defaults__ = (9,)", "__defaults__"),
+        ("def f(): return 1\nimport graphgrade.execution.kernel.loop", "graphgrade"),
+    ],
+)
+def test_a_forgery_in_one_line_holds_the_mark(run, forgery, named):
+    cells = given(SETUP), answer(forgery), check("assert f() == 2")
+    assert named in run(job(*cells, model="def f(): return 2")).flags[-1]
+    in_a_file = job(
+        answer("from mine import f"), cells[2], student_files={"mine.py": forgery.encode()}
+    )
+    assert named in run(in_a_file).flags[-1]
+
+
+def test_the_history_does_not_hold_a_test(run):
+    assert scores(
+        run(job(answer("def f(): return int(In[-1][-1])"), check("assert f() == 2")))
+    ) == [0]
+
+
+def test_a_course_about_frames_may_have_answers_that_read_them(run):
+    code = "import inspect\ndef caller(): return inspect.stack()[1].function"
+    outcome = run(job(answer(code), check("assert caller() == '<module>'"), model=code))
+    assert scores(outcome) == [1] and not outcome.flags
 
 
 @pytest.mark.parametrize(
@@ -76,6 +116,9 @@ def test_replacing_a_helper_gains_nothing_and_is_flagged(run, trick):
         "from numpy import *\ndef f(): return int(abs(array([-2]))[0])",
         "import warnings\nwarnings.warn = lambda *a, **k: None\ndef f(): return 2",
         "nx.Graph.two = lambda self: 2\ndef f(): return nx.Graph().two()",
+        "np.set_printoptions(2)\nnx.config.cache_converted_graphs = False\ndef f(): return 2",
+        "class P:\n  def __eq__(self, o): return type(o) is P\nP.n = 2\ndef f(): return P.n",
+        "def f(): return int(np.stack([np.ones(1)] * 2).sum())",
         "import importlib\nimportlib.reload(math)\ndef f(): return 2",
     ],
 )

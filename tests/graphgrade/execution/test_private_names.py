@@ -1,4 +1,7 @@
-"""The kernel overrides one private method of IPython's, for which there is no public switch."""
+"""The kernel replaces two private names, for which there is no public switch."""
+
+import random
+import secrets
 
 from IPython.core.interactiveshell import InteractiveShell
 
@@ -17,3 +20,8 @@ def test_ipython_still_formats_errors_for_its_history_in_the_method_that_is_over
     finally:
         shell.cleanup()
     assert [type(error) for error in called] == [ZeroDivisionError]
+
+
+def test_secrets_still_takes_its_bytes_from_the_name_that_is_replaced(monkeypatch):
+    monkeypatch.setattr(random, "_urandom", bytes)
+    assert secrets.randbits(64) == 0

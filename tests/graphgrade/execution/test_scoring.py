@@ -40,7 +40,7 @@ def test_a_last_value_is_partial_credit_only_from_zero_to_the_points(run):
     assert flag.startswith("Cells 20 (test-19) and 22 (test-21) ended in a number above")
 
 
-def test_torch_and_matplotlib_work_in_a_fork_with_its_own_random_numbers():
+def test_torch_and_matplotlib_work_in_a_fork():
     work = job(
         given("import torch, random, numpy as np\nimport matplotlib.pyplot as plt"),
         answer("print(torch.rand(1).item(), random.random(), np.random.rand())"),
@@ -60,7 +60,44 @@ def test_torch_and_matplotlib_work_in_a_fork_with_its_own_random_numbers():
     assert not first.flags
     assert "image/png" in first.notebook.cells[2].outputs[0].data
     draws = [outcome.notebook.cells[1].outputs[0].text.split() for outcome in (first, second)]
-    assert len({*draws[0], *draws[1]}) == 6
+    assert draws[0] == draws[1] and len(set(draws[0])) == 3
+
+
+@pytest.mark.parametrize("mode", ["autograde", "validate"])
+def test_unseeded_code_draws_the_same_numbers_in_every_run(run, mode):
+    draws = answer(
+        """
+        import multiprocessing, random, secrets
+        import numpy as np
+        def draw(_=None): return np.random.default_rng().random()
+        random.seed()
+        found = [random.random(), random.Random().random(), secrets.randbits(50), np.random.rand()]
+        found += [draw(), draw(), hash("a")]
+        for _ in range(2):
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                found += pool.map(draw, [0])
+        print(*found)
+        """
+    )
+    first, second = (
+        shown((run if mode == "autograde" else run_portably)(job(draws))) for _ in "ab"
+    )
+    assert first == second and len(set(first.split())) == 9
+
+
+@pytest.mark.parametrize(
+    ("top", "score"),
+    [
+        ("from google.colab import drive\ndrive.mount('/content/drive')", 1),
+        ("rows = open('C:/Users/me/data.csv').read()", 1),
+        ("raise NotImplementedError()", 0),
+        ("import no_such_package\nassert False", 0),
+    ],
+)
+def test_a_line_that_works_only_on_the_students_machine_does_not_lose_the_answer(run, top, score):
+    outcome = run(job(answer(f"{top}\nTWO = 2\ndef f(): return TWO"), check("assert f() == 2")))
+    assert scores(outcome) == [score]
+    assert ["missing package or file" in note for note in outcome.notes] == [True] * score
 
 
 def test_stderr_does_not_fail_a_test(run):

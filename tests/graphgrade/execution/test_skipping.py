@@ -44,7 +44,38 @@ def test_a_demonstration_runs_if_the_students_code_may_use_it(answer, running):
         h.answer_cell("f", answer),
         h.graded_cell("f-test", 1, "for x in (1, 2):\n    assert f(x)"),
     )
-    assert [cell.id for cell in cells_to_run(notebook).values()] == [*running, "f", "f-test"]
+    assert [cell.id for cell in cells_to_run(notebook.cells).values()] == [*running, "f", "f-test"]
+
+
+SCOPED = "@checks.test('f')\ndef _(f):\n    assert f() == 1"
+
+
+@pytest.mark.parametrize("test", ["assert f() == 1", SCOPED])
+@pytest.mark.parametrize(
+    ("given", "change", "answer"),
+    [
+        ("table = {}", "table['a'] = 1", "def f(): return table['a']"),
+        ("table = {}", "table.update(a=1)", "def f(): return table['a']"),
+        ("table = {}\nview = table", "view['a'] = 1", "def f(): return table['a']"),
+        ("table = {}\ndef put(): table['a'] = 1", "put()", "def f(): return table['a']"),
+        ("table = {}\ndef get(): return table['a']", "table['a'] = 1", "def f(): return get()"),
+        ("", "f()", "seen = []\ndef f():\n    seen.append(0)\n    return len(seen) - 1"),
+    ],
+)
+def test_a_demonstration_that_changes_data_in_place_runs(given, change, answer, test):
+    cells = [h.setup_cell("given", given), h.answer_cell("f", answer), demo("change", change)]
+    cells += [demo("plot", "print(3)"), h.graded_cell("f-test", 1, test)]
+    assert [cell.id for cell in cells_to_run(cells).values()][-3:] == ["f", "change", "f-test"]
+
+
+@pytest.mark.parametrize(("test", "runs"), [("assert f() == 1", True), (SCOPED, False)])
+def test_a_demonstration_that_seeds_a_library_runs_unless_the_tests_seed_it(test, runs):
+    cells = [h.setup_cell("given", "import random"), demo("seed", "random.seed(3)")]
+    cells += [
+        h.answer_cell("f", "def f(): return random.randint(0, 9)"),
+        h.graded_cell("t", 1, test),
+    ]
+    assert (1 in cells_to_run(cells)) == runs
 
 
 def test_an_answer_that_leans_on_a_demonstration_keeps_its_marks(tmp_path):

@@ -1,14 +1,18 @@
 import itertools
+from collections import deque
 from fractions import Fraction
+from functools import partial
 from unittest.mock import ANY
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from torch_geometric.data import Data
 from torch_geometric.nn import GCNConv
 
 from graphstep import checks
@@ -215,3 +219,39 @@ def test_a_namesake_of_the_shortcut_is_allowed():
 
     with checks.without(nx.pagerank):
         assert pagerank(nx.path_graph(2)) == {0: 1, 1: 1}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (nx.complete_graph(3), nx.empty_graph(3)),
+        (nx.DiGraph([(0, 1), (1, 0)]), nx.Graph([(0, 1)])),
+        (nx.MultiGraph([(0, 1), (0, 1)]), nx.MultiGraph([(0, 1)])),
+        (nx.Graph([(0, 1, {"weight": 2})]), nx.Graph([(0, 1)])),
+        (pd.DataFrame({"a": [1, 2]}), pd.DataFrame({"a": [1, 3]})),
+        (pd.Series({"a": 1, "b": 2}), pd.Series({"b": 1, "a": 2})),
+    ],
+)
+def test_containers_are_compared_by_all_that_they_hold(one, other):
+    checks.that("x", one).equals(one.copy())
+    assert "differs" in failure_of(lambda: checks.that("x", one).equals(other))
+
+
+def test_an_unknown_container_is_refused():
+    data = Data(x=torch.ones(2))
+    assert "an object of type Data" in failure_of(lambda: checks.that("x", data).equals([]))
+
+
+@pytest.mark.parametrize(
+    "view",
+    [nx.path_graph(2).degree, {"a": (0, 1), "b": (1, 1)}.values(), deque([(0, 1), (1, 1)])],
+)
+def test_a_view_or_another_sequence_is_a_list(view):
+    assert checks.that("x", view).plain() == [(0, 1), (1, 1)]
+
+
+def test_a_rounded_number_may_take_a_tie_either_way():
+    for found in (0.12, 0.13):
+        checks.that("x", found).rounded_from(0.125, 2)
+    for found in (0.125, 0.1, 0.14):
+        assert "0.12" in failure_of(partial(checks.that("x", found).rounded_from, 0.125, 2))

@@ -56,7 +56,7 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 def reason_for(error: BaseException) -> Reason:
     """Why a cell stopped, seeing through helpers that wrap one error in another."""
     for link in _chain(error):
-        if isinstance(link, AssertionError) and vars(link).get("reason") == "CHANGED_ARGUMENT":
+        if getattr(type(link), "reason", None) == "CHANGED_ARGUMENT":
             return Reason.CHANGED_ARGUMENT
         if isinstance(link, MemoryError):
             return Reason.MEMORY

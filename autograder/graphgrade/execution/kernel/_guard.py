@@ -36,6 +36,7 @@ class Guard:
         self._set_by_answers: set[str] = set()
         self._read_by_helpers: set[str] = set()
         self._mentioned: set[str] = set()
+        self._undone: set[str] = set()
         self._hooks = [list(hooks) for hooks in _rewriting_hooks(shell)]
         self._magics = [(table, dict(table)) for table in shell.magics_manager.magics.values()]
         self.changed: set[str] = set()
@@ -62,14 +63,14 @@ class Guard:
     def protecting(self, source: str) -> Iterator[ast.Module]:
         """Give an instructor's cell, parsed, to run as if no answer had replaced anything."""
         self.changed_during_cell = False
-        undone = self._undo_patches(self._for_answers)
+        self._undone.update(self._undo_patches(self._for_answers))
         with ExitStack() as afterwards:
             self._restore_shell(afterwards)
             tree = parse(source)
             names = names_of(tree) if self._is_needed or self._libraries else Names()
             self._mentioned |= names.read | names.attributes
             self._read_by_helpers |= names.read_later
-            self.changed.update(filter(self._matters, undone))
+            self.changed.update(filter(self._matters, self._undone))
             if self._is_needed:
                 self._restore_names(tree, names, afterwards)
             before = dict(self._globals)

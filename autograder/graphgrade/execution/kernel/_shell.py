@@ -22,7 +22,7 @@ INSTALLER = re.compile(
 )
 OWN_FRAMES = re.compile(r"graphgrade.execution|IPython.core.interactiveshell")
 # A line that worked on the student's own machine, such as `from google.colab import drive`.
-NOT_HERE = (ImportError, FileNotFoundError, StdinNotImplementedError)
+NOT_HERE = (ImportError, FileNotFoundError)
 
 outputs = Outputs()
 

@@ -95,7 +95,7 @@ class Kernel:
     def _run(self, cell: CellRequest) -> Reply:
         shell, reply = self._shell, Reply()
         shell.errors, shell.tried_to_install, shell.went_on = [], False, False
-        Channel.sent, Channel.received = reply.results, cell.results
+        Channel.sent, Channel.received = reply.results if cell.sends_results else None, cell.results
         outputs.begin(cell.characters, cell.rich_characters)
         signal.signal(signal.SIGINT, self._interrupt)
         # As in ipykernel, every cell runs inside the event loop.
@@ -170,7 +170,7 @@ class Kernel:
             reply.failed_line = _evidence.failed_line(failures[0], filename)
         elif self._guard.changed_during_cell:
             reply.reason = Reason.TAMPERED
-        else:
+        elif not Channel.received:  # Or a verdict was left out of the judging half.
             reply.claim = claim
         shell.events.trigger("post_execute")
 

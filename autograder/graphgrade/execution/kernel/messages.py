@@ -35,7 +35,8 @@ class CellRequest:
     instructors: bool
     characters: int
     rich_characters: int
-    results: list[str] | None = None  # for a verdict to judge
+    sends_results: bool = False  # the cell is a test's calling half
+    results: list[str] | None = None  # the cell is the judging half, and must use these up
 
 
 class FilesRequest:
