@@ -132,6 +132,8 @@ class _Run:
             if reply.claim is not None and (split := _halves(self._cells[index])):
                 verdict = self._judge.verdict(self._job, split.judging, reply.results)
                 self._replies[index] = verdict if verdict.claim is None else reply
+        if self._job.short_of_memory:
+            self._judge.close()
         return self._replies
 
     def _run_in(self, kernel: KernelProcess) -> None:

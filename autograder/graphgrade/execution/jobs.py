@@ -70,6 +70,7 @@ class Job:
     answers are meant to define and which the tests may rely on. It never reaches the submission.
     Files are keyed by relative POSIX path, and the instructor's win a clash.
     `deadline` is the `time.time()` by which the run must end, however busy the machine is.
+    With `short_of_memory`, the judge's kernel is not kept while another kernel runs.
     `then` is the submission's next notebook, which starts with the files that this one leaves.
     """
 
@@ -81,6 +82,7 @@ class Job:
     limits: Limits = Limits()
     deadline: float = math.inf
     then: Job | None = None
+    short_of_memory: bool = False
 
     @staticmethod
     def in_turn(jobs: Sequence[Job]) -> list[Job]:

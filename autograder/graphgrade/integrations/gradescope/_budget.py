@@ -54,4 +54,4 @@ class Budget:
     def _fitted(self, job: Job, spare_mb: int) -> Job:
         memory, disk = job.limits.memory_mb, job.limits.disk_mb  # The disk may be in memory too.
         limits = replace(job.limits, memory_mb=min(memory, spare_mb), disk_mb=min(disk, spare_mb))
-        return replace(job, limits=limits, deadline=self._deadline)
+        return replace(job, limits=limits, deadline=self._deadline, short_of_memory=True)
