@@ -1,10 +1,12 @@
 """The figures and claims in Homework 2's prose, held against its model solutions."""
 
+from functools import partial
+
 import matplotlib
 import networkx as nx
 import numpy as np
 import pytest
-import torch
+from torch_geometric import seed_everything
 
 from graphstep import algorithms
 from tests.course import bank, hw2
@@ -122,7 +124,6 @@ def test_gin_clearly_beats_the_constant_answer_on_mutag():
 )
 def test_checks_on_random_draws_hold_for_20_seeds(notebook, exercise, monkeypatch):
     path = hw2.FOLDER / f"{notebook}.ipynb"
-    set_seed = torch.manual_seed
     for seed in range(1, 21):
-        monkeypatch.setattr(torch, "manual_seed", lambda _, seed=seed: set_seed(seed))
+        monkeypatch.setattr("graphstep.checks._scope._seed", partial(seed_everything, seed))
         assert failures(path, exercise, bank.model_answers(path)[exercise]) == []
