@@ -1,15 +1,19 @@
 """The figures that the link prediction notebooks quote, and the quality of their models."""
 
+import re
+from functools import partial
 from statistics import mean
 
 import networkx as nx
 import pytest
+import torch
 import torch.nn.functional as F
 from sklearn.metrics import roc_auc_score
 from torch_geometric import seed_everything
 from torch_geometric.transforms import RandomLinkSplit
 
 from graphstep import datasets
+from graphstep.checks import _scope
 from graphstep.links import node2vec, split_edges
 from tests.course import bank
 from tests.course.link_predictors import FOLDER, forest_auc_and_f1, forest_split, gnn_auc, solved
@@ -81,15 +85,13 @@ def test_pygs_splitter_has_the_traps_that_the_notebook_warns_of():
 
 
 @pytest.mark.parametrize("name", ["Encoder", "train_epoch", "reparameterise", "sample_neighbours"])
-def test_checks_on_random_answers_hold_for_twenty_seeds(name):
+def test_checks_on_random_answers_hold_for_twenty_seeds(name, monkeypatch):
     cells = {cell.id: cell.source for cell in bank.read(FOLDER / "3_gnns.ipynb").cells}
-    test = cells[f"{name}-test"]
-    versions = {
-        test.replace("seed_everything(0)", f"seed_everything({seed})").replace(
-            "Random(1)", f"Random({seed})"
-        )
-        for seed in range(20)
-    }
-    assert len(versions) == 20
-    for version in versions:
-        exec(version, dict(vars(solved("3_gnns"))))
+    # Not from the cache: the tests' own names may since have been replaced by another notebook's.
+    notebook = vars(solved.__wrapped__("3_gnns"))
+    for seed in range(1, 21):
+        test, verdicts = re.subn(r"\bseed=\d+", f"seed={seed}", cells[f"{name}-test"])
+        assert verdicts == test.count("judged_outside(") > 0
+        monkeypatch.setattr(_scope, "_seed", partial(seed_everything, seed))
+        bank.run_cell(test, f"{name}-test", notebook)
+        assert torch.initial_seed() == seed
