@@ -12,7 +12,6 @@ from torch_geometric.nn import SAGEConv
 
 from graphstep.inputs import _tensors
 from graphstep.inputs._graphs import INTEGER_NAMES, Inputs, graphs, node_names
-from graphstep.links import split_edges
 
 
 class NotingEncoder(nn.Module):
@@ -86,15 +85,23 @@ def train_epoch(rng: Random) -> Inputs:
 
 
 def held_out_auc(rng: Random) -> Inputs:
-    """Some scores tie, and some are worse than guessing. Some pairs come from another split."""
+    """A split comes as its tensors. Some scores tie, and some pairs come from another split."""
     for nodes, edges in [(12, 24), (20, 45)]:
         G = nx.gnm_random_graph(nodes, edges, seed=rng)
         data = Data(x=_tensors.normal(rng, nodes, 3), edge_index=_tensors.edge_index(rng, G))
-        split, other = (split_edges(G, val=0.2, test=0.3, seed=rng.randrange(999)) for _ in "ab")
+        (train, val, test), (_, other, _) = _split(rng, G), _split(rng, G)
         model = NotingEncoder(rng, 3)
-        for held_out, slope in [(split.val, 1), (split.test, 1), (split.test, -1), (other.val, -1)]:
+        for held_out, slope in [(val, 1), (test, 1), (test, -1), (other, -1)]:
             decoder = NotingDecoder(slope, whole_numbers=slope < 0)
-            yield model, decoder, data, split, held_out
+            yield model, decoder, data, train, val, test, held_out
+
+
+def _split(rng: Random, G: nx.Graph) -> tuple[Tensor, Tensor, Tensor]:
+    """The training edges, and two held-out sets that each stack edges on as many non-edges."""
+    both = (sorted(G.edges), sorted(nx.complement(G).edges))
+    pairs = torch.tensor([rng.sample(each, G.number_of_edges()) for each in both]).mT
+    val, test, rest = pairs.tensor_split([pairs.size(2) // 5, pairs.size(2) // 2], dim=2)
+    return rest[0], val, test
 
 
 def top_links(rng: Random) -> Inputs:
