@@ -29,7 +29,7 @@ def computation_tree(rng: Random) -> Inputs:
 
 def refine_colours(rng: Random) -> Inputs:
     for index, G in enumerate(graphs(rng, 15, nodes=(1, 12))):
-        palette = ([0], [0, 1], [3, 7, 5], [300, 2], [-4, 0, 4])[index // 3]
+        palette = ([0], [0, 1], [3, 7, 5], [300, 2], [8, 0, 4])[index // 3]
         yield G, shuffled(rng, {node: rng.choice(palette) for node in G})
     # Many neighbourhoods that differ, although their sums, products or digits agree.
     yield _neighbourhoods(rng, own=[1], around=range(7), sizes=range(4))

@@ -170,6 +170,8 @@ def evaluate(rng: Random) -> Inputs:
     """A mask may be one of the graph's own, any other set of nodes, one node or all of them."""
     for nodes, classes in [(4, 2), (7, 7), (13, 2), (23, 3), (41, 5)]:
         model, data = _Network(rng, classes), _labelled_graph(rng, nodes, classes, nodes // 3)
+        if nodes == 23:  # Logits so large that a sigmoid would make them all equal.
+            model.classify.bias.data += 30
         for index, mask in enumerate(_masks(rng, data)):
             yield model.train(index != 1), data, mask
 

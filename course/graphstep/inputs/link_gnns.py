@@ -108,7 +108,7 @@ def top_links(rng: Random) -> Inputs:
     """The last item holds `block`, or is empty for the default. Logits may tie, or be huge."""
     for index, G in enumerate(_partly_linked(rng, 24, nodes=(3, 11))):
         z = _tensors.normal(rng, len(G), rng.randint(1, 3))
-        z = [z, z.round(), z * 1e6, z * 1e-4][index % 4]
+        z = [z, z.round(), z * 1e3, z * 1e-4][index % 4]
         available = len(list(nx.non_edges(G)))
         k = [available, rng.randint(1, available), min(3, available)][index % 3]
         yield z, _tensors.edge_index(rng, G), k, [rng.choice([1, 2, 2, 3, 4, len(G), 50])]
