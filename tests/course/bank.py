@@ -2,6 +2,7 @@
 
 import linecache
 import tomllib
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from graphgrade.execution._skipping import SKIP_IF_UNUSED
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "source").glob("*/*.ipynb"))
 GRADED_NOTEBOOKS = [path for path in NOTEBOOKS if path.parent.name != "tutorials"]
+FIRST_RELEASE = zipfile.Path(Path(__file__).with_name("release_from_0.1.0.zip"))
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ def name_of(path):
 
 def read(path):
     """Cells go by their grade ids here: JupyterLab gives a new cell a random id of its own."""
-    notebook = nbformat.read(path, as_version=4)
+    notebook = nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
     for cell in notebook.cells:
         cell.id = flags(cell).get("grade_id", cell.id)
     return notebook
@@ -78,9 +80,9 @@ def bank_entries(path):
     ]
 
 
-def answered(path, answers):
+def answered(path, answers, release=ROOT / "release"):
     """The release of the source notebook at `path`, with `answers` (exercise -> code) typed in."""
-    notebook = read(ROOT / "release" / path.parent.name / path.name)
+    notebook = read(release / path.parent.name / path.name)
     for cell in notebook.cells:
         cell.source = answers.get(cell.id, cell.source)
     return notebook

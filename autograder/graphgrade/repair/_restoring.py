@@ -10,7 +10,14 @@ from nbformat import NotebookNode, from_dict
 from graphgrade.assignment.cells import grade_id
 from graphgrade.assignment.source import UNPARSABLE, parse
 from graphgrade.assignment.template import Slot, Template
-from graphgrade.assignment.text import defined_names, imported_names, listed, tidy, words
+from graphgrade.assignment.text import (
+    declared_names,
+    defined_names,
+    imported_names,
+    listed,
+    tidy,
+    words,
+)
 from graphgrade.repair._matching import in_order, match_cells
 from graphgrade.repair._reading import new_cell
 
@@ -46,7 +53,8 @@ class _Placed:
 
     @property
     def is_own(self) -> bool:
-        return self.slot is None and bool(self.cell.source.strip())
+        """Definitions saved from a read-only cell may be those of an earlier release."""
+        return self.slot is None and self.position >= 0 and bool(self.cell.source.strip())
 
     @property
     def is_edited_question(self) -> bool:
@@ -156,6 +164,8 @@ class _Restorer:
     def unanswered(self, placed: list[_Placed]) -> set[str]:
         """A blank answer is not counted as one if the student may have written it beside it."""
         blank = set()
+        added = (p.cell.source for p in placed if not p.slot and p.position < 0)
+        saved = declared_names("\n".join(added))
         for index, item in enumerate(placed):
             slot = item.slot
             if slot and slot.grade_id and slot.is_answer and slot.unanswered(item.cell):
@@ -163,8 +173,10 @@ class _Restorer:
                     nearby = [p for p in placed if p.cell.cell_type == item.cell.cell_type]
                 else:
                     nearby = placed[max(index - 1, 0) : index + 2]
-                in_question = index > 0 and placed[index - 1].is_edited_question
-                if not in_question and not any(other.is_own for other in nearby):
+                above = placed[max(index - 1, 0)]
+                is_prose = item.cell.cell_type == "code" and above.cell.cell_type != "code"
+                in_question = above.is_edited_question and not is_prose  # Prose is never run.
+                if not (in_question or slot.names & saved or any(p.is_own for p in nearby)):
                     blank.add(slot.grade_id)
         return blank
 
