@@ -40,9 +40,7 @@ class Reason(StrEnum):
     """Why a test got the score it did. Safe to show: no word of it comes from the submission."""
 
     PASSED = "passed"
-    PASSED_ALONE = (
-        "right in itself: it uses an earlier answer that failed, and lost nothing for that"
-    )
+    PASSED_ALONE = "this answer is right, and lost nothing for using an earlier answer that failed"
     PARTIAL = "earned part of the marks"
     FAILED = "a check failed"
     ERROR = "the code raised an error"

@@ -154,7 +154,7 @@ def test_one_slip_costs_once_and_the_feedback_says_so(tmp_path):
     assert graded(course) == {name: score for name, (_, score) in SLIPS.items()}
     h.graphgrade(course, "feedback", "ps1")
     page = (course.feedback("ps1", "wrong") / "ps1.html").read_text()
-    assert "uses an earlier answer" in page
+    assert "using an earlier answer" in page
     assert "hidden hint of total" in page and "hidden hint of mean" not in page
 
 
