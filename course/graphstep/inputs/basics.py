@@ -15,6 +15,8 @@ def average_degree(rng: Random) -> Inputs:
     """No average is a whole number and a half, which could be rounded either way."""
     for nodes in [*range(1, 30, 2), 1001, 99_999]:
         yield rng.randint(0, min(nodes * (nodes - 1) // 2, 9 * nodes)), nodes
+    # Just below and just above a half, after an even and after an odd number.
+    yield from ((10_000 * whole + part, 20_000) for whole in (2, 3) for part in (4_999, 5_001))
 
 
 def average_clustering_coefficient(rng: Random) -> Inputs:

@@ -79,8 +79,8 @@ def _layer_graphs(rng: Random, channels: int, directed: bool) -> list[tuple[Tens
     shapes = [nx.empty_graph(1), nx.empty_graph(3), kind([(1, 0)]), star, path]
     dense = _random_graph(rng, 14, 0.7, directed)
     pairs = [_with_features(rng, G, channels) for G in [*shapes, dense]]
-    # Nodes that look alike, with features that are large or all zero.
-    rows = torch.cat([_tensors.normal(rng, 2, channels, scale=5), torch.zeros(1, channels)])
+    # Nodes that look alike, with large or tiny features. At 0, LeakyReLU has no one gradient.
+    rows = _tensors.normal(rng, 3, channels) * torch.tensor([[3.0], [3.0], [0.01]])
     edge_index = _tensors.edge_index(rng, _random_graph(rng, 6, 0.5, directed))
     return [*pairs, (rows.repeat(2, 1).requires_grad_(), edge_index)]
 
