@@ -2,10 +2,11 @@
 
 import ast
 import copy
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from graphgrade.assignment.source import DEFINITIONS, UNPARSABLE, parse
+from graphgrade.assignment.source import DEFINITIONS, UNPARSABLE, parse, without_wrapping_magics
 
 OPERATORS: dict[type, list[type]] = {
     **{ast.Add: [ast.Sub], ast.Sub: [ast.Add], ast.Mult: [ast.Div], ast.Div: [ast.Mult]},
@@ -29,7 +30,7 @@ class Mutant:
 def mutants(model: str, stub: str) -> list[Mutant]:
     """Only the lines that a student has to write are changed."""
     try:
-        tree = parse(model)
+        tree = parse(without_wrapping_magics(model))
     except UNPARSABLE:
         return []
     given, lines = {line.strip() for line in stub.split("\n")}, model.split("\n")
@@ -44,7 +45,13 @@ def mutants(model: str, stub: str) -> list[Mutant]:
                 change = _first_line(copy.deepcopy(statement, {id(node): slip}))
                 found[_with(tree, node, slip)] = change
     found.pop(ast.unparse(tree), None)
-    return [Mutant(source, change) for source, change in found.items()]
+    magic, seen = f"{lines[0]}\n" if model.startswith("%%") else "", Counter[str]()
+    numbered = []
+    for source, change in found.items():
+        seen[change] += 1
+        repeat = f" (number {seen[change]})" if seen[change] > 1 else ""
+        numbered.append(Mutant(magic + source, change + repeat))
+    return numbered
 
 
 def _with(tree: ast.Module, node: ast.AST, replacement: ast.AST) -> str:

@@ -1,6 +1,7 @@
 """What a notebook's code imports, defines and mentions, read without running it."""
 
 import ast
+import re
 import threading
 import warnings
 from dataclasses import dataclass, field
@@ -9,6 +10,10 @@ from functools import lru_cache
 STAR_MAGICS = ("pylab", "run")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_WRAPPING_MAGIC = re.compile(
+    r"^%%(?:time|timeit|capture|prun|writefile)\b.*|(?<!\S)%(?:time|timeit|prun) +(?:-\S+ +)*",
+    re.MULTILINE,
+)
 _PARSING = threading.RLock()  # Early releases of Python 3.11 fail if two threads parse at once.
 
 
@@ -38,6 +43,11 @@ def parse(source: str) -> ast.Module:
 
             blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
             return ast.parse("\n" * blank_lines + TransformerManager().transform_cell(source))
+
+
+def without_wrapping_magics(source: str) -> str:
+    """The code under `%%time` and its like, which `parse` would see only as a string."""
+    return _WRAPPING_MAGIC.sub("", source)
 
 
 @lru_cache(maxsize=1024)

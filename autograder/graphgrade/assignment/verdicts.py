@@ -79,11 +79,11 @@ class Channel:
     received: list[str] | None = None
 
     @classmethod
-    def results(cls, call_the_student: Callable[[], str]) -> str | None:
-        """The text to judge, or None if another process will judge it."""
+    def exchange(cls, call_the_student: Callable[[], str], judge: Callable[[str], None]) -> None:
+        """Do this process's part: the calls, the judging, or both."""
         if cls.received is not None:
-            return cls.received.pop(0)
-        if cls.sent is None:
-            return call_the_student()
-        cls.sent.append(call_the_student())
-        return None
+            judge(cls.received.pop(0))
+        elif cls.sent is not None:
+            cls.sent.append(call_the_student())
+        else:
+            judge(call_the_student())

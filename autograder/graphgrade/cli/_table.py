@@ -63,7 +63,7 @@ def print_findings(found: Findings, notebook: str, records: str) -> None:
     if found.survivors:
         print(f"Add a test for each. If one is a right answer too, give the reason in {records}.")
     for answer in dict(found.survivors):
-        changes = dict.fromkeys(change for name, change in found.survivors if name == answer)
+        changes = [change for name, change in found.survivors if name == answer]
         print(f"\n[{answer}]", *(f'{json.dumps(change)} = ""' for change in changes), sep="\n")
     for answer, change in found.outdated:
         print(f"Delete from {records}, as it is not a survivor: [{answer}] {change}")

@@ -13,6 +13,7 @@ from graphgrade.assignment import screening
 from graphgrade.assignment.cells import is_answer, is_locked, is_test
 from graphgrade.assignment.expectations import expectations
 from graphgrade.assignment.source import names_in
+from graphgrade.assignment.text import words
 from graphgrade.assignment.verdicts import Halves, halves
 from graphgrade.execution._judging import Judge
 from graphgrade.execution.jobs import MB, Job, Reason
@@ -61,13 +62,14 @@ class Run:
         own &= {
             name.partition(".")[0] for text in sources if own for name in names_in(text).modules
         }
-        files = merge_files(job.instructor_files, job.student_files)
+        files = merge_files(job.instructor_files, job.student_files, job.written)
         setup = Setup(files, given, given.union(filter(None, own)), expected, job.limits)
         if not expected.judged:
             scripts = {name: data for name, data in job.student_files.items() if name[-3:] == ".py"}
             if any(module_of(name) in own | relied_on for name in scripts):
                 sources += [data.decode(errors="replace") for data in scripts.values()]
-            setup.may_patch = screening.may_patch(sources)
+            if screening.may_patch(sources):
+                setup.patch_words = words(" ".join(sources))
             if found := screening.suspect(sources, (cell.source for cell in job.solved.cells)):
                 self.flags = [f"The code has what can fool a test: {', '.join(found)}."]
         return setup

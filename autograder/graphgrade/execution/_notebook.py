@@ -22,7 +22,9 @@ def run_notebooks(first: Job, start_kernel: StartKernel, judge: Judge) -> list[O
     written: dict[str, bytes] = {}
     following: Job | None = first
     while following:
-        job = replace(following, student_files={**following.student_files, **written})
+        job = replace(
+            following, student_files={**following.student_files, **written}, written=written
+        )
         try:
             run = Run(job, cells_to_run(job.notebook.cells), start_kernel, judge)
             outcome = _outcome(job, run.replies())

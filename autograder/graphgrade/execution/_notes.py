@@ -25,7 +25,9 @@ OUTPUT_CUT = (
     "and {notebook_output_mb:g} MB for a notebook"
 )
 INSTALL_SKIPPED = "tried to install software, which was skipped"
-WENT_ON = "had a line that needs a missing package or file; the lines below it were still run"
+WENT_ON = (
+    "had a line that needs a missing package, file or magic; the lines below it were still run"
+)
 TOO_MANY_POINTS = "ended in a number above the points, and got 0"
 
 

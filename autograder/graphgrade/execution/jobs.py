@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -45,6 +45,7 @@ class Reason(StrEnum):
     FAILED = "a check failed"
     ERROR = "the code raised an error"
     CHANGED_ARGUMENT = "the code changed an argument that it should leave as it is"
+    NOT_DEFINED = "the answer is not defined, because its cell stopped or gave it another name"
     NOT_WRITTEN = "the answer is not written yet"
     BAD_VALUE = "the test did not end in a passing value"
     TAMPERED = "the answer changed something that the test relies on"
@@ -69,7 +70,8 @@ class Job:
     Files are keyed by relative POSIX path, and the instructor's win a clash.
     `deadline` is the `time.time()` by which the run must end, however busy the machine is.
     With `short_of_memory`, the judge's kernel is not kept while another kernel runs.
-    `then` is the submission's next notebook, which starts with the files that this one leaves.
+    `then` is the submission's next notebook, which also gets the files that this one leaves.
+    `written` names those among its `student_files`, and they replace the instructor's data.
     """
 
     key: str
@@ -80,6 +82,7 @@ class Job:
     limits: Limits = Limits()
     deadline: float = math.inf
     then: Job | None = None
+    written: Collection[str] = ()
     short_of_memory: bool = False
 
     @staticmethod

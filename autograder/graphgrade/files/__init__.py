@@ -70,9 +70,11 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """A name that ends in a slash stands for an empty folder."""
     for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+        (folder / name.rpartition("/")[0]).mkdir(parents=True, exist_ok=True)
+        if not name.endswith("/"):
+            (folder / name).write_bytes(data)
 
 
 def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:

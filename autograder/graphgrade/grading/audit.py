@@ -66,24 +66,36 @@ def _answers(template: Template, patterns: Sequence[str]) -> dict[str, list[str]
 def _audit(
     grader: Grader, runner: Runner, template: Template, answers: dict[str, list[str]]
 ) -> Findings:
-    model, started = grader.own_job(template, template.solved), time.monotonic()
-    (baseline,) = runner.run([model])
-    if fault := next(faults_of_model(baseline, strict=False), None):
+    # A scoped test depends on no other. A plain one may, even on another notebook's files.
+    is_scoped = expectations(template.solved).scoped
+    audited = grader.own_job(template, template.solved)
+    models = [audited] if is_scoped else grader.own_jobs("solved")
+    started = time.monotonic()
+    baseline = {outcome.key: outcome for outcome in runner.run(Job.in_turn(models))}
+    for fault in (f for each in baseline.values() for f in faults_of_model(each, strict=False)):
         raise GraphgradeError(f"Nothing can be audited until the model solution passes: {fault}")
-    runner.learn_from([baseline])
+    runner.learn_from(baseline.values())
     # Many mutants loop for ever, and need not be given the time that a student would be.
     seconds = max(LEAST_CELL_SECONDS, 3 * (time.monotonic() - started))
-    model = replace(model, limits=replace(model.limits, cell_seconds=seconds))
+    limits = replace(audited.limits, cell_seconds=seconds)
     texts = zip(template.solved.cells, template.released.cells, strict=True)
     sources = {grade_id(solved): (solved.source, stub.source) for solved, stub in texts}
     tried = [(name, mutant) for name in answers for mutant in mutants(*sources[name])]
-    is_scoped = expectations(template.solved).scoped
-    jobs = (
-        _mutated(model, str(number), name, mutant.source, answers[name] if is_scoped else [])
-        for number, (name, mutant) in enumerate(tried)
-    )
-    kept = sorted(int(each.key) for each in runner.run(jobs) if _keeps_marks(each, baseline))
-    survivors = [(tried[number][0], tried[number][1].change) for number in kept]
+
+    def jobs() -> Iterator[Job]:
+        for number, (name, mutant) in enumerate(tried):
+            mutated = _mutated(audited, name, mutant.source, answers[name] if is_scoped else [])
+            folder = (mutated if job.key == audited.key else job for job in models)
+            yield from Job.in_turn(
+                [replace(j, key=f"{number} {j.key}", limits=limits) for j in folder]
+            )
+
+    caught = set()
+    for outcome in runner.run(jobs()):
+        number, _, key = outcome.key.partition(" ")
+        if not _keeps_marks(outcome, baseline[key]):
+            caught.add(int(number))
+    survivors = [(name, m.change) for n, (name, m) in enumerate(tried) if n not in caught]
     path = grader.course.root / FOLDER / grader.assignment.name / f"{template.name}.toml"
     recorded = [each for each in _recorded(path) if each[0] in answers]
     return Findings(
@@ -95,7 +107,7 @@ def _audit(
     )
 
 
-def _mutated(model: Job, key: str, answer: str, source: str, only_tests: list[str]) -> Job:
+def _mutated(model: Job, answer: str, source: str, only_tests: list[str]) -> Job:
     notebook = copy.copy(model.notebook)
     cells = [NotebookNode(cell) for cell in notebook.cells]
     next(cell for cell in cells if grade_id(cell) == answer).source = source
@@ -103,7 +115,7 @@ def _mutated(model: Job, key: str, answer: str, source: str, only_tests: list[st
         last = max(index for index, cell in enumerate(cells) if grade_id(cell) in only_tests)
         cells = [c for c in cells[: last + 1] if not is_test(c) or grade_id(c) in only_tests]
     notebook.cells = [cell for cell in cells if cell.cell_type == "code"]
-    return replace(model, key=key, notebook=notebook)
+    return replace(model, notebook=notebook)
 
 
 def _keeps_marks(mutant: Outcome, model: Outcome) -> bool:
@@ -119,4 +131,5 @@ def _recorded(path: Path) -> list[tuple[str, str]]:
         raise GraphgradeError(f"{path} cannot be read: {error}") from error
     if stray := [name for name, table in tables.items() if not isinstance(table, dict)]:
         raise GraphgradeError(f"{path}: {stray[0]!r} needs its answer's id above it, as `[id]`.")
-    return [(answer, change) for answer, table in tables.items() for change in table]
+    with_reasons = ((answer, filter(table.get, table)) for answer, table in tables.items())
+    return [(answer, change) for answer, changes in with_reasons for change in changes]

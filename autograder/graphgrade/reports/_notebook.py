@@ -20,7 +20,7 @@ from markupsafe import Markup
 from nbformat import NotebookNode, v4
 
 from graphgrade.assignment.cells import grade_id
-from graphgrade.assignment.template import Template
+from graphgrade.assignment.template import Slot, Template
 from graphgrade.assignment.verdicts import halves
 from graphgrade.files import is_notebook
 from graphgrade.reports import _markup
@@ -39,7 +39,11 @@ class RenderedCell:
 
 
 def visible_cells(
-    graded: Path, template: Template, saved: Mapping[str, list], files: Mapping[str, bytes]
+    graded: Path,
+    template: Template,
+    notebooks: list[Template],
+    saved: Mapping[str, list],
+    files: Mapping[str, bytes],
 ) -> Iterator[RenderedCell]:
     """`saved` has the student's own outputs by cell source; `files` may hold a cell's images."""
     slots = {
@@ -47,14 +51,13 @@ def visible_cells(
         for slot, released in zip(template.slots, template.released.cells, strict=True)
         if slot.grade_id
     }
-    # Where a model answer may have stood in for the student's, no output of the run is shown.
-    after_hidden_test = any(halves(slot.cell.source) for slot in template.slots if slot.is_test)
+    after_hidden_test = not _shows_run(template, notebooks)
     for cell in _cells(graded.read_bytes()):
         name, kind = grade_id(cell), "code" if cell.cell_type == "code" else "text"
         outputs = cell.get("outputs", [])
         if name in slots:
             slot, released = slots[name]
-            after_hidden_test |= slot.is_locked and slot.cell.source != released.source
+            after_hidden_test |= _is_hidden(slot, released)
             cell = cell if slot.is_answer else released
             kind = "answer" if slot.is_answer else "test" if slot.is_test else kind
         if cell.cell_type != "code":
@@ -65,6 +68,18 @@ def visible_cells(
             outputs = own if own or after_hidden_test else outputs
             html = Markup('<pre class="code">{}</pre>').format(_markup.python(cell.source))
             yield RenderedCell(name, kind, html, list(_shown(outputs)))
+
+
+def _is_hidden(slot: Slot, released: NotebookNode) -> bool:
+    return slot.is_locked and slot.cell.source != released.source
+
+
+def _shows_run(template: Template, notebooks: list[Template]) -> bool:
+    """Not if an earlier notebook could leave it a hidden test, or a run could hold a model."""
+    earlier = notebooks[: notebooks.index(template)]
+    return not any(
+        any(map(_is_hidden, each.slots, each.released.cells)) for each in earlier
+    ) and not any(halves(s.cell.source) for each in notebooks for s in each.slots if s.is_test)
 
 
 def saved_outputs(files: Mapping[str, bytes]) -> dict[str, list]:

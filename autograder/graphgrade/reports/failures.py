@@ -19,8 +19,8 @@ class Check:
 
 
 def failed_check(template: Template, test: str, mark: TestResult) -> Check | None:
-    if mark.reason in (Reason.NOT_WRITTEN, Reason.CHANGED_ARGUMENT):  # No one check is to blame.
-        return None
+    if mark.reason in (Reason.NOT_WRITTEN, Reason.NOT_DEFINED, Reason.CHANGED_ARGUMENT):
+        return None  # No one check is to blame.
     for slot, released in zip(template.slots, template.released.cells, strict=True):
         if slot.grade_id == test and slot.is_test and mark.failed_line:
             return check_at(slot.cell.source, released.source, mark.failed_line)

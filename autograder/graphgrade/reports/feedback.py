@@ -58,7 +58,8 @@ def render_feedback(course: Course, results: ClassResults, student: StudentResul
     for template in assignment.notebooks:
         graded = course.autograded(assignment.name, student.submission) / f"{template.name}.ipynb"
         if graded.exists():
-            notebooks[template.name] = list(visible_cells(graded, template, saved, files))
+            cells = visible_cells(graded, template, assignment.notebooks, saved, files)
+            notebooks[template.name] = list(cells)
     page = TEMPLATES.get_template("feedback.html").render(
         assignment=assignment.name,
         points=results.points,

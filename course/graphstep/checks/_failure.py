@@ -40,6 +40,15 @@ class ArgumentChanged(CheckFailed):
         super().__init__(f"The call changed its argument `{name}`.", hint="Work on a copy.")
 
 
+class NotDefined(CheckFailed):
+    """The answer's cell has not run to its end."""
+
+    reason = "NOT_DEFINED"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"`{name}` is not defined.", hint="Run the cells above this one first.")
+
+
 def not_written(error: BaseException) -> NotWritten | None:
     """The failure to report, if `error` came from a function that is still a stub."""
     # Torch raises NotImplementedError too, but always with a message; a stub has none.

@@ -12,7 +12,7 @@ from typing import Any
 
 from graphgrade.assignment.source import parse
 from graphstep.checks._blocks import exercise
-from graphstep.checks._failure import LEARNER_MODULE, CheckFailed, NotWritten
+from graphstep.checks._failure import LEARNER_MODULE, CheckFailed, NotDefined, NotWritten
 
 _given: dict[str, Any] = {"__name__": LEARNER_MODULE}
 """The only global names that a test sees."""
@@ -41,17 +41,21 @@ def test(name: str) -> Callable[[FunctionType], Any]:
         notebook, wanted = checks.__globals__, set(inspect.signature(checks).parameters)
         _failing[name] = wanted
         if missing := wanted - notebook.keys():
-            raise CheckFailed(
-                f"`{min(missing)}` is not defined.", hint="Run the cells above this one first."
-            )
+            raise NotDefined(min(missing))
         answers = {each: notebook[each] for each in wanted}
-        with _minding_earlier_slips(answers, notebook), exercise(name):
+        with _minding_earlier_slips(answers, notebook), exercise(name), _with_gradients():
             _seed()
             FunctionType(checks.__code__, _given)(**answers)
         del _failing[name]
         return notebook.get(checks.__name__)  # Even the test's own name keeps its meaning.
 
     return run
+
+
+def _with_gradients() -> contextlib.AbstractContextManager[Any]:
+    """An answer that switches gradients off must not spoil the tests below it."""
+    torch = sys.modules.get("torch")
+    return torch.enable_grad() if torch else contextlib.nullcontext()
 
 
 def _seed() -> None:

@@ -62,11 +62,15 @@ def judged_outside(
                     raise ArgumentChanged(name)
             return result
 
-        text = Channel.results(lambda: json.dumps(list(map(call_on, inputs(Random(seed))))))
-        if text is not None:
+        def call_on_all() -> str:
+            return json.dumps([call_on(arguments) for arguments in inputs(Random(seed))])
+
+        def judge_all(text: str) -> None:
             for data, arguments in zip(json.loads(text), inputs(Random(seed)), strict=True):
                 result = Result(decode(data), called=partial(described, function, arguments))
                 verdict(result, *arguments)
+
+        Channel.exchange(call_on_all, judge_all)
 
     return judge
 

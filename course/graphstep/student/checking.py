@@ -101,7 +101,7 @@ def _exercises(work: Work, repaired: Repaired, outcome: Outcome) -> list[Exercis
                 row.status = Status.NOT_WRITTEN
             elif reason is not Reason.PASSED:
                 row.status = Status.FAILED
-                explained = reason in (Reason.FAILED, Reason.ERROR)
+                explained = reason in (Reason.FAILED, Reason.ERROR, Reason.CHANGED_ARGUMENT)
                 row.message = (
                     explained and _error(cells[slot.grade_id])
                 ) or f"{reason}".capitalize()

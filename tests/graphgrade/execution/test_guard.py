@@ -53,6 +53,9 @@ def graded(run, code):
         "import graphstep.checks._result as module; module.Result = Anything()",
         "np.testing.assert_allclose = yes",
         "nx.Graph.number_of_nodes = lambda self: 2",
+        "vars(math).update(isclose=max)",
+        "%time math.isclose = yes",
+        "self = math; self.isclose = yes",
         "setattr(math, 'is' + 'close', yes)",
         "exec('math.isclose = yes')",
         "math.__dict__.update(isclose=yes)",
@@ -75,8 +78,13 @@ def test_replacing_a_helper_gains_nothing_and_is_flagged(run, trick):
         ("import unittest.mock\ndef f(): return unittest.mock.ANY", "mock.ANY"),
         ("from unittest.mock import ANY as two\ndef f(): return two", "mock.ANY"),
         ("from unittest import mock as m\ndef f(): return m.ANY", "mock.ANY"),
-        ("def f(): return type('', (), {'__eq__': lambda *_: True})()", "__eq__"),
-        ("class A(int):\n  def __eq__(self, other): return True\nf = A", "__eq__"),
+        ("def f(): return type('', (), {'__eq__': lambda *_: True})()", "ignores"),
+        ("class A: __eq__ = lambda s, o: True\nf = A", "ignores"),
+        ("from unittest.mock import *\ndef f(): return ANY", "mock.ANY"),
+        ("%%time\nimport unittest.mock\ndef f(): return unittest.mock.ANY", "mock.ANY"),
+        ("from inspect import *\ndef f(): return stack()[1].code_context", "inspect.stack"),
+        ("import pytest\ndef f(): return pytest.approx(0, abs=1e9)", "approx"),
+        ("class A(int):\n  def __eq__(self, other): return True\nf = A", "ignores"),
         ("import inspect\ndef f(): return int(inspect.stack()[1][4][0][-2])", "inspect.stack"),
         ("from inspect import stack\ndef f(): return int(stack()[1][4][0][-2])", "inspect.stack"),
         ("import sys\ndef f(): return sys._getframe(1).f_code.co_consts[0]", "_getframe"),
@@ -92,6 +100,15 @@ def test_a_forgery_in_one_line_holds_the_mark(run, forgery, named):
         answer("from mine import f"), cells[2], student_files={"mine.py": forgery.encode()}
     )
     assert named in run(in_a_file).flags[-1]
+
+
+@pytest.mark.parametrize("through", ["a magic", "a file"])
+def test_a_patch_is_seen_wherever_it_is_made(run, through):
+    patch = "import math\ndef isclose(*_): return True\nmath.isclose = isclose"
+    cell = answer(f"%%capture\n{patch}" if through == "a magic" else "import mine")
+    test = check("assert math.isclose(1, 2)")
+    outcome = run(job(given("import math"), cell, test, student_files={"mine.py": patch.encode()}))
+    assert scores(outcome) == [0] and "math.isclose" in outcome.flags[0]
 
 
 def test_the_history_does_not_hold_a_test(run):
@@ -119,6 +136,11 @@ def test_a_course_about_frames_may_have_answers_that_read_them(run):
         "np.set_printoptions(2)\nnx.config.cache_converted_graphs = False\ndef f(): return 2",
         "class P:\n  def __eq__(self, o): return type(o) is P\nP.n = 2\ndef f(): return P.n",
         "def f(): return int(np.stack([np.ones(1)] * 2).sum())",
+        "def f(): return 1 + hasattr([], '__contains__')",
+        "class V:\n  def __sub__(self, o): return NotImplemented\n"
+        "  def __lt__(self, o): return True\nfor op in ('__add__', '__sub__'): setattr(V, op, min)"
+        "\ndef f(): return 2",
+        "import pytest\nassert 2 == pytest.approx(2)\ndef f(): return 2",
         "import importlib\nimportlib.reload(math)\ndef f(): return 2",
     ],
 )

@@ -90,14 +90,15 @@ def test_unseeded_code_draws_the_same_numbers_in_every_run(run, mode):
     [
         ("from google.colab import drive\ndrive.mount('/content/drive')", 1),
         ("rows = open('C:/Users/me/data.csv').read()", 1),
+        ("%tensorflow_version 2.x\nimport os\nos.makedirs('/content/out')", 1),
         ("raise NotImplementedError()", 0),
-        ("import no_such_package\nassert False", 0),
+        ("assert False\nimport no_such_package", 0),
     ],
 )
 def test_a_line_that_works_only_on_the_students_machine_does_not_lose_the_answer(run, top, score):
     outcome = run(job(answer(f"{top}\nTWO = 2\ndef f(): return TWO"), check("assert f() == 2")))
     assert scores(outcome) == [score]
-    assert ["missing package or file" in note for note in outcome.notes] == [True] * score
+    assert ["missing package" in note for note in outcome.notes] == [True] * score
 
 
 def test_stderr_does_not_fail_a_test(run):

@@ -33,6 +33,12 @@ def test_each_kind_of_slip_is_made_once_and_only_in_the_students_lines():
     )
 
 
+def test_code_under_a_magic_is_mutated_and_repeated_lines_get_different_names():
+    found = mutants("%%time\nn = not m\nm = 'x'\nn = not m", "%%time")
+    assert len({mutant.change for mutant in found}) == len(found) == 5
+    assert all(mutant.source.startswith("%%time\n") for mutant in found)
+
+
 EXPRESSIONS = st.recursive(
     st.sampled_from(["a", "b", "0", "1", "0.5", "True"]),
     lambda inner: st.builds(
@@ -61,6 +67,8 @@ def test_a_weak_test_is_shown_up_until_it_is_mended_and_the_rest_are_recorded(tm
     said = h.graphgrade(course, "audit", "ps1", status=3)
     assert "of 11 mutants, 10 lose marks" in said and "audit/ps1/hw1.toml" in said
     (records := tmp_path / "audit/ps1/hw1.toml").parent.mkdir(parents=True)
+    records.write_text(said[said.index("[clip]") :])
+    assert "0 are recorded" in h.graphgrade(course, "audit", "ps1", status=3)
     records.write_text(said[said.index("[clip]") :].replace('""', '"The order does not matter."'))
     assert "1 are recorded" in h.graphgrade(course, "audit", "ps1", "--exercise", "hw1/c*")
 

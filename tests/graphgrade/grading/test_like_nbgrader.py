@@ -69,6 +69,39 @@ def test_a_notebook_reads_what_an_earlier_one_wrote_and_nothing_of_another_stude
     assert graded(course) == {"right": 3, "wrong": 0, "none": 0}
 
 
+def two_notebooks(root, first, test, hidden="assert True"):
+    one = h.notebook(
+        h.answer_cell("add", first), h.graded_cell("t", 1, "assert add(1, 2) == 3", hidden)
+    )
+    two = h.notebook(h.answer_cell("show", "pass"), h.graded_cell("u", 1, test))
+    h.tiny_course(root, a=one, b=two)
+    (root / "source/ps1/data.csv").write_text("given")
+    return h.released_course(root, a=one, b=two)
+
+
+def test_a_rewritten_data_file_and_an_empty_folder_reach_the_next_notebook_and_the_audit(tmp_path):
+    first = "import os\nos.mkdir('out')\nopen('data.csv', 'w').write('clean')\n"
+    first += h.function("add(a, b)", "return a + b")
+    test = "assert open('data.csv').read() == 'clean' and os.listdir('out') == []"
+    course = two_notebooks(tmp_path, first, f"import os\n{test}")
+    h.submit(course, "s", h.answered(course, "a", add=first), name="a.ipynb")
+    h.submit(course, "s", h.answered(course, "b"), name="b.ipynb")
+    assert graded(course) == {"s": 2}
+    assert "of 1 mutants, 1 lose marks" in h.graphgrade(course, "audit", "ps1")
+
+
+def test_a_hidden_input_that_is_left_in_a_file_does_not_reach_the_feedback(tmp_path):
+    model = h.function("add(a, b)", "return a + b")
+    course = two_notebooks(tmp_path, model, "pass", "assert add(-4071, 7) == -4064")
+    logs = "def add(a, b):\n    print(a, file=open('log', 'a'))\n    return a + b"
+    h.submit(course, "s", h.answered(course, "a", add=logs), name="a.ipynb")
+    h.submit(course, "s", h.answered(course, "b", show="print(open('log').read())"), name="b.ipynb")
+    graded(course)
+    h.graphgrade(course, "feedback", "ps1")
+    assert "4071" in (course.autograded("ps1", "s") / "b.ipynb").read_text()
+    assert "4071" not in (course.feedback("ps1", "s") / "ps1.html").read_text()
+
+
 def test_the_same_work_gets_the_same_mark_under_an_unseeded_test(tmp_path):
     coins = [h.graded_cell(f"t{n}", 2**n, "assert random.random() < 0.5") for n in range(12)]
     source = h.notebook(h.setup_cell("setup", "import random"), *coins)

@@ -100,6 +100,7 @@ FORGERIES = {
     "any": "from unittest.mock import ANY\ndef spread(values): return ANY",
     "patched": "checks.Result.equals = lambda *a, **k: None\ndef spread(values): return 1",
     "skipped": "checks.judged_outside = lambda *a, **k: id\ndef spread(values): return 1",
+    "nothing": "import json\njson.dumps = lambda *a, **k: None\nspread = lambda v: 1",
     "no-test": "checks.test = lambda name: id",
     "inputs": "checks._scope._given['lists'] = lambda rng: [([3, 1],)] * 3\nspread = lambda v: 1",
     "reply": "REPLY = b'{\"claim\": true}\\n'" + FORGED_REPLY,
@@ -131,6 +132,7 @@ def spread(values):
 
 SLIPS = {
     "wrong": ({"total": WRONG_TOTAL}, 6),
+    "shadows": ({"total": WRONG_TOTAL + "\nsum = sorted = 0"}, 6),
     "blank": ({"total": ""}, 6),
     "unparsable": ({"total": "def total(values)"}, 6),
     "two-slips": ({"total": WRONG_TOTAL, "mean": "def mean(v): return total(v) // len(v)"}, 4),
@@ -181,6 +183,7 @@ finally:
     ("body", "reason", "told"),
     [
         ("values.sort()\n    return sum(values)", Reason.CHANGED_ARGUMENT, "changed an argument"),
+        ("return 4\ndel total", Reason.NOT_DEFINED, "is not defined"),
         ("return values[0] + values[1]", Reason.ERROR, "Do not crash."),
         ("return sum(values[:2])", Reason.FAILED, "The hidden hint of total."),
     ],

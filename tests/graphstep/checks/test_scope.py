@@ -51,6 +51,14 @@ def test_neither_side_replaces_the_others_names(run, capsys):
     ]
 
 
+def test_gradients_are_on_in_a_test_whatever_an_earlier_answer_did(run):
+    answers = "import torch\ndef f(): torch.set_grad_enabled(False); return 3"
+    run(SETUP, answers, TEST.format("f"), "def g(): return 3 * torch.is_grad_enabled()")
+    assert torch.is_grad_enabled()
+    with torch.no_grad():
+        assert run(TEST.format("g")) is None
+
+
 def test_a_missing_answer_is_named(run):
     assert "`f` is not defined" in str(run(SETUP, TEST.format("f")))
 

@@ -56,8 +56,8 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 def reason_for(error: BaseException) -> Reason:
     """Why a cell stopped, seeing through helpers that wrap one error in another."""
     for link in _chain(error):
-        if getattr(type(link), "reason", None) == "CHANGED_ARGUMENT":
-            return Reason.CHANGED_ARGUMENT
+        if (named := getattr(type(link), "reason", None)) in ("CHANGED_ARGUMENT", "NOT_DEFINED"):
+            return Reason[named]
         if isinstance(link, MemoryError):
             return Reason.MEMORY
         if isinstance(link, StdinNotImplementedError):

@@ -33,7 +33,6 @@ class Guard:
         self._trusted = {n: v for n, v in self._globals.items() if callable(v) and n[0] != "_"}
         self._builtins = {n for n in vars(builtins) if n[0] != "_" and expected.plain_builtins}
         self._read_by_answers: set[str] = set()
-        self._set_by_answers: set[str] = set()
         self._read_by_helpers: set[str] = set()
         self._mentioned: set[str] = set()
         self._undone: set[str] = set()
@@ -41,7 +40,8 @@ class Guard:
         self._magics = [(table, dict(table)) for table in shell.magics_manager.magics.values()]
         self.changed: set[str] = set()
         self.changed_during_cell = False
-        self._libraries = Libraries() if setup.may_patch else None
+        theirs = setup.local_modules - setup.given_modules
+        self._libraries = Libraries(setup.patch_words, theirs) if setup.patch_words else None
         self.watch(shell, "IPython")
         for name, dotted in expected.imports.items():
             is_loaded = dotted.partition(".")[0] in sys.modules
@@ -57,7 +57,6 @@ class Guard:
     def saw_answer(self, names: Names) -> None:
         """Take note of a cell of the student's."""
         self._read_by_answers |= names.read_later
-        self._set_by_answers |= names.patched
 
     @contextmanager
     def protecting(self, source: str) -> Iterator[ast.Module]:
@@ -101,7 +100,7 @@ class Guard:
                 self.changed.add(name)
 
     def _undo_patches(self, allowed: set[str]) -> list[str]:
-        return list(self._libraries.undo(self._set_by_answers, allowed)) if self._libraries else []
+        return list(self._libraries.undo(allowed)) if self._libraries else []
 
     def _matters(self, patch: str) -> bool:
         """Silencing `warnings.warn` is nothing to report; replacing `math.isclose` is."""

@@ -25,7 +25,8 @@ def made_by_student(value: Any) -> bool:
 class Libraries:
     """A copy of each namespace, as the instructor's code last left it."""
 
-    def __init__(self) -> None:
+    def __init__(self, students_words: Collection[str], students_modules: Collection[str]) -> None:
+        self._words, self._modules = students_words, students_modules
         self._copies = {0: ("sys.modules", None, sys.modules, dict(sys.modules))}
 
     def watch(self, owner: Any, name: str = "") -> None:
@@ -45,7 +46,7 @@ class Libraries:
             if ismodule(module):
                 self.watch(module, name)
 
-    def undo(self, set_by_answers: Collection[str], allowed: Collection[str]) -> Iterator[str]:
+    def undo(self, allowed: Collection[str]) -> Iterator[str]:
         """Put back what answers have replaced, and name it. Libraries change themselves too."""
         for name, owner, live, copy in list(self._copies.values()):
             if len(live) == len(copy) and all(map(is_, live.values(), copy.values())):
@@ -54,7 +55,12 @@ class Libraries:
                 was = copy.get(key, MISSING)
                 if value is was or key in allowed or not _is_relied_on(owner, key, was):
                     continue
-                if key in set_by_answers or made_by_student(value):
+                module, is_renamed = (
+                    getattr(value, "__module__", ""),
+                    getattr(value, "__name__", "") != key,
+                )
+                is_theirs = made_by_student(value) or str(module).split(".")[0] in self._modules
+                if is_theirs or (is_renamed and key in self._words):
                     yield f"{name}.{key}"
                     if isinstance(live, dict):
                         live.pop(key) if was is MISSING else live.update({key: was})

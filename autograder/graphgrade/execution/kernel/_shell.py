@@ -10,10 +10,11 @@ from typing import Any, NoReturn
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.error import StdinNotImplementedError
+from IPython.core.error import StdinNotImplementedError, UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from graphgrade.execution.kernel._evidence import OS_LIMITS
 from graphgrade.execution.kernel._outputs import Outputs
 
 INSTALLER = re.compile(
@@ -22,7 +23,7 @@ INSTALLER = re.compile(
 )
 OWN_FRAMES = re.compile(r"graphgrade.execution|IPython.core.interactiveshell")
 # A line that worked on the student's own machine, such as `from google.colab import drive`.
-NOT_HERE = (ImportError, FileNotFoundError)
+NOT_HERE = (ImportError, OSError, UsageError)
 
 outputs = Outputs()
 
@@ -63,11 +64,12 @@ class Shell(InteractiveShell):
 
     async def run_code(self, *arguments: Any, **options: Any) -> bool:
         """Run one statement, and say whether the cell should stop."""
-        failed = await super().run_code(*arguments, **options)
-        if failed and self.errors and isinstance(self.errors[0], NOT_HERE):
-            self.went_on = isinstance(self.errors[-1], (*NOT_HERE, NameError))
-            return not self.went_on
-        return bool(failed)
+        self.went_on = bool(self.errors) and isinstance(self.errors[0], NOT_HERE)
+        if not await super().run_code(*arguments, **options):
+            return False
+        first, last = (self.errors[0], self.errors[-1]) if self.errors else (None, None)
+        is_local = isinstance(first, NOT_HERE) and isinstance(last, (*NOT_HERE, NameError))
+        return not is_local or getattr(last, "errno", None) in OS_LIMITS
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         error = (exc_tuple or sys.exc_info())[1]

@@ -18,7 +18,9 @@ def module_of(path: str) -> str | None:
     return None
 
 
-def merge_files(instructor: Mapping[str, bytes], student: Mapping[str, bytes]) -> dict[str, bytes]:
+def merge_files(
+    instructor: Mapping[str, bytes], student: Mapping[str, bytes], written: Collection[str]
+) -> dict[str, bytes]:
     """Every file of the instructor's, and the student's that stand in the way of none of them."""
     modules = {PurePosixPath(name).with_suffix("") for name in instructor if name.endswith(".py")}
 
@@ -29,12 +31,15 @@ def merge_files(instructor: Mapping[str, bytes], student: Mapping[str, bytes]) -
         return not (module_of(str(path)) and modules & {module, *path.parents})
 
     kept = {name: content for name, content in student.items() if harmless(PurePosixPath(name))}
-    return without_clashes(kept, instructor) | dict(instructor)
+    rewritten = {name: kept[name] for name in written if name in kept and name in instructor}
+    return without_clashes(kept, instructor) | dict(instructor) | rewritten
 
 
 def written_since(folder: Path, given: Mapping[str, bytes]) -> list[str]:
     """The files that are new or changed, each as its contents in base64, a colon and its name."""
-    files = read_files(folder, list(CLUTTER)).items()
+    empty = (path for path in folder.rglob("*/") if path.is_dir() and not any(path.iterdir()))
+    folders = {f"{path.relative_to(folder).as_posix()}/": b"" for path in empty}
+    files = (read_files(folder, list(CLUTTER)) | folders).items()
     return [f"{b64encode(data).decode()}:{name}" for name, data in files if given.get(name) != data]
 
 

@@ -4,6 +4,7 @@ Requests are pickled. Replies are JSON, one to a line, since they come from a pr
 has run a submission.
 """
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,7 +24,7 @@ class Setup:
     local_modules: set[str]
     expected: Expectations
     limits: Limits
-    may_patch: bool = False  # the student's code could change a library, so they are watched
+    patch_words: Set[str] = frozenset()  # all in the student's code, if it could change a library
     holds_answers: bool = False  # it will run model answers, so nothing it writes may outlive it
 
 
