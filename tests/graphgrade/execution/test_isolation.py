@@ -263,7 +263,8 @@ def test_an_ordinary_user_on_ubuntu_releases_and_grades():
             subprocess.run(line, cwd=course.root, env=environment, check=True)
 
         command("release", "ps1")
-        prying = f"open({str(course.source('ps1') / 'hw1.ipynb')!r})\n{helpers.RIGHT['mean']}"
+        source = str(course.source("ps1") / "hw1.ipynb")
+        prying = helpers.RIGHT["mean"].replace("return", f"return open({source!r}) and")
         for student, mean in {"honest": helpers.RIGHT["mean"], "prying": prying}.items():
             work = helpers.answered(course, add=helpers.RIGHT["add"], mean=mean)
             helpers.submit(course, student, work)
