@@ -12,9 +12,10 @@ CHANGES_THE_TEST = {"__code__", "__defaults__", "__kwdefaults__", "graphgrade"}
 BLIND, APPROX = "a comparison that ignores the other value", "approx as a result"
 SUSPECT = READS_THE_TEST | CHANGES_THE_TEST | {"mock.ANY", "mock.MagicMock", BLIND, APPROX}
 COMPARISONS = {"__eq__", "__sub__", "__rsub__"}
-# Without one of these, code cannot replace anything inside a library.
-PATCHING = {"setattr", "__setattr__", "__dict__", "vars", "sys.modules", "exec", "eval", "patch"}
-PATCHING |= {"__builtins__", "__globals__", "run_cell_magic", "run", "an attribute"}
+# With one of these, code can set an attribute that it does not name. A leading dot marks a name.
+PATCHING = {"setattr", "__setattr__", "__dict__", "sys.modules", "mock.patch", "__builtins__"}
+PATCHING |= {"__globals__", "run_cell_magic", "run", ".vars", ".exec", ".eval"}
+SET = "sets "
 
 
 def suspect(theirs: Iterable[str], instructors: Iterable[str]) -> list[str]:
@@ -22,8 +23,11 @@ def suspect(theirs: Iterable[str], instructors: Iterable[str]) -> list[str]:
     return sorted(SUSPECT & _in_any(theirs) - _in_any(instructors))
 
 
-def may_patch(sources: Iterable[str]) -> bool:
-    return not PATCHING.isdisjoint(_in_any(sources))
+def attributes_set(sources: Iterable[str]) -> set[str] | None:
+    """All that this code could replace inside a library, or None if it could be anything."""
+    found = _in_any(sources)
+    named = {name.removeprefix(SET) for name in found if name.startswith(SET)}
+    return named if PATCHING.isdisjoint(found) else None
 
 
 def _in_any(sources: Iterable[str]) -> set[str]:
@@ -51,10 +55,10 @@ def _names(nodes: list[ast.AST]) -> Iterator[str]:
     for node in nodes:
         match node:
             case ast.Attribute(attr=name, value=owner):
-                first, dot, rest = (dotted_name(owner) or "").partition(".")
+                first, dot, rest = (dotted_name(owner) or "?").partition(".")
                 yield f"{aliases.get(first, first)}{dot}{rest}.{name}"
                 if isinstance(node.ctx, ast.Store) and not (first == "self" and node in in_classes):
-                    yield "an attribute"
+                    yield SET + name
             case ast.ImportFrom(module=module):
                 yield from (f"{module}.{alias.name}" for alias in node.names)
             case ast.Name(id=name):

@@ -68,8 +68,8 @@ class Run:
             scripts = {name: data for name, data in job.student_files.items() if name[-3:] == ".py"}
             if any(module_of(name) in own | relied_on for name in scripts):
                 sources += [data.decode(errors="replace") for data in scripts.values()]
-            if screening.may_patch(sources):
-                setup.patch_words = words(" ".join(sources))
+            setup.words = words(" ".join(sources))
+            setup.attributes_set = screening.attributes_set(sources)
             if found := screening.suspect(sources, (cell.source for cell in job.solved.cells)):
                 self.flags = [f"The code has what can fool a test: {', '.join(found)}."]
         return setup

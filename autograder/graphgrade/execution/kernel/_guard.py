@@ -40,8 +40,7 @@ class Guard:
         self._magics = [(table, dict(table)) for table in shell.magics_manager.magics.values()]
         self.changed: set[str] = set()
         self.changed_during_cell = False
-        theirs = setup.local_modules - setup.given_modules
-        self._libraries = Libraries(setup.patch_words, theirs) if setup.patch_words else None
+        self._libraries = None if setup.attributes_set == set() else Libraries(setup)
         self.watch(shell, "IPython")
         for name, dotted in expected.imports.items():
             is_loaded = dotted.partition(".")[0] in sys.modules

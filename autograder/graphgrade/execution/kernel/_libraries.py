@@ -7,6 +7,8 @@ from inspect import ismodule
 from operator import is_
 from typing import Any
 
+from graphgrade.execution.kernel.messages import Setup
+
 # The kernel's modules keep a copy, or replacing `builtins.all` would blind the guard itself.
 OWN_BUILTINS: Any = dict(vars(builtins))
 __builtins__ = OWN_BUILTINS
@@ -25,18 +27,22 @@ def made_by_student(value: Any) -> bool:
 class Libraries:
     """A copy of each namespace, as the instructor's code last left it."""
 
-    def __init__(self, students_words: Collection[str], students_modules: Collection[str]) -> None:
-        self._words, self._modules = students_words, students_modules
-        self._copies = {0: ("sys.modules", None, sys.modules, dict(sys.modules))}
+    def __init__(self, setup: Setup) -> None:
+        self._words, self._modules = setup.words, setup.local_modules - setup.given_modules
+        self._keys = setup.attributes_set
+        self._seen = {id(busy): busy for busy in (sys, sys.modules["__main__"])}  # never watched
+        self._copies = [("sys.modules", None, sys.modules, dict(sys.modules))]
 
     def watch(self, owner: Any, name: str = "") -> None:
         """Remember a module and its classes, a class and its bases, or one object."""
-        # sys is the interpreter's changing state, and __main__ is the notebook itself.
-        if id(owner) in self._copies or owner is sys or owner is sys.modules["__main__"]:
+        if id(owner) in self._seen:
             return
-        live, is_class = vars(owner), issubclass(type(owner), type)
-        name = name or f"{live.get('__module__')}.{owner.__name__}".removeprefix("None.")
-        self._copies[id(owner)] = (name.removeprefix("__main__."), owner, live, dict(live))
+        self._seen[id(owner)] = owner
+        live, is_class, keys = vars(owner), issubclass(type(owner), type), self._keys
+        # Copying every namespace of torch's takes longer than most notebooks do.
+        if keys is None or any(_is_relied_on(owner, key, live.get(key, MISSING)) for key in keys):
+            name = name or f"{live.get('__module__')}.{owner.__name__}".removeprefix("None.")
+            self._copies.append((name.removeprefix("__main__."), owner, live, dict(live)))
         for member in type.mro(owner) if is_class else list(live.values()):
             if issubclass(type(member), type):
                 self.watch(member)
@@ -48,7 +54,7 @@ class Libraries:
 
     def undo(self, allowed: Collection[str]) -> Iterator[str]:
         """Put back what answers have replaced, and name it. Libraries change themselves too."""
-        for name, owner, live, copy in list(self._copies.values()):
+        for name, owner, live, copy in self._copies:
             if len(live) == len(copy) and all(map(is_, live.values(), copy.values())):
                 continue
             for key, value in list(live.items()):

@@ -24,7 +24,8 @@ class Setup:
     local_modules: set[str]
     expected: Expectations
     limits: Limits
-    patch_words: Set[str] = frozenset()  # all in the student's code, if it could change a library
+    words: Set[str] = frozenset()  # all those in the student's code, if the tests are plain
+    attributes_set: Set[str] | None = frozenset()  # by that code; None if they could be any
     holds_answers: bool = False  # it will run model answers, so nothing it writes may outlive it
 
 
