@@ -41,11 +41,12 @@ def with_earlier_answers_right(
     failing: list[set[str]] = []
     groups: dict[frozenset[str], set[str]] = {}
     for model, tests in exercises(solved):
-        if lost := set(tests) & set(failed):
-            used = _used_by(own := declared_names(model.source), theirs)
-            slips = frozenset(name for names in failing if names & used for name in names)
-            if slips and lost & judged:
+        lost, own = set(tests) & set(failed), declared_names(model.source)
+        if failing and lost & judged:
+            used = _used_by(own, theirs)
+            if slips := frozenset(name for names in failing if names & used for name in names):
                 groups.setdefault(slips, set()).update(lost & judged)
+        if lost:
             failing.append(own)
     return [_with_models(cells, solved, slips, retried) for slips, retried in groups.items()]
 

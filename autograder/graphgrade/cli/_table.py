@@ -1,14 +1,17 @@
 """What a grading run and an audit print at their end."""
 
 import json
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from graphgrade.gradebook.results import Status
-from graphgrade.grading.audit import Findings
 from graphgrade.grading.batch import Summary
+
+if TYPE_CHECKING:
+    from graphgrade.grading.audit import Findings
 
 SMALL_CLASS = 20
 """Up to this many students are all listed; beyond it, only those with something to report."""
@@ -53,7 +56,7 @@ def print_summary(summary: Summary, assignment: str, console: Console) -> None:
     console.print(_plain("\n".join(lines + summary.notes)), soft_wrap=True)
 
 
-def print_findings(found: Findings, notebook: str, records: str) -> None:
+def print_findings(found: "Findings", notebook: str, records: str) -> None:
     """The survivors are printed as TOML, ready to be copied to the records."""
     caught = found.mutants - found.equivalent - len(found.survivors)
     print(

@@ -17,7 +17,7 @@ from graphgrade.assignment.text import words
 from graphgrade.assignment.verdicts import Halves, halves
 from graphgrade.execution._judging import Judge
 from graphgrade.execution.jobs import MB, Job, Reason
-from graphgrade.execution.kernel.folder import merge_files, module_of
+from graphgrade.execution.kernel.folder import merge_files, modules_in
 from graphgrade.execution.kernel.messages import CellRequest, FilesRequest, Reply, Setup
 from graphgrade.execution.kernel.process import KernelProcess, StartKernel
 
@@ -55,18 +55,18 @@ class Run:
 
     def _prepare(self) -> Setup:
         job, expected = self._job, expectations(self._job.solved)
-        given = {module for name in job.instructor_files if (module := module_of(name))}
+        given = modules_in(job.instructor_files)
         relied_on = {name.partition(".")[0] for name in expected.libraries}
-        own = {module_of(name) for name in job.student_files} - relied_on
+        own = modules_in(job.student_files) - relied_on
         sources = [cell.source for cell in self._cells.values() if cell.source not in self._given]
         own &= {
             name.partition(".")[0] for text in sources if own for name in names_in(text).modules
         }
         files = merge_files(job.instructor_files, job.student_files, job.written)
-        setup = Setup(files, given, given.union(filter(None, own)), expected, job.limits)
+        setup = Setup(files, given, given | own, expected, job.limits)
         if not expected.judged:
             scripts = {name: data for name, data in job.student_files.items() if name[-3:] == ".py"}
-            if any(module_of(name) in own | relied_on for name in scripts):
+            if modules_in(scripts) & (own | relied_on):
                 sources += [data.decode(errors="replace") for data in scripts.values()]
             setup.words = words(" ".join(sources))
             setup.attributes_set = screening.attributes_set(sources)

@@ -4,7 +4,7 @@ from graphgrade.assignment.cells import is_test
 from graphgrade.assignment.expectations import expectations
 from graphgrade.execution._skipping import cells_to_run
 from graphgrade.execution.jobs import MB, Job
-from graphgrade.execution.kernel.folder import module_of
+from graphgrade.execution.kernel.folder import modules_in
 from graphgrade.execution.kernel.messages import CellRequest, Reply, Setup
 from graphgrade.execution.kernel.process import KernelProcess, StartKernel
 
@@ -40,7 +40,7 @@ class Judge:
         if not self._kernel or self._given != (job.instructor_files, job.limits):
             self.close()
             files, self._given = dict(job.instructor_files), (job.instructor_files, job.limits)
-            given = {module for name in files if (module := module_of(name))}
+            given = modules_in(files)
             setup = Setup(files, given, given, expectations(job.solved), job.limits)
             self._kernel = self._start_kernel(setup)
             self._kernel.set_up(setup)

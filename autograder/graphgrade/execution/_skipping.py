@@ -28,14 +28,16 @@ def cells_to_run(all_cells: list[NotebookNode]) -> dict[int, NotebookNode]:
 
 
 def _unused(cells: dict[int, NotebookNode]) -> set[int]:
-    uses = {index: globals_of(cell.source) for index, cell in cells.items()}
     optional = {
         index
         for index, cell in cells.items()
         if _has_tag(cell, SKIP_IF_UNUSED) and "nbgrader" not in cell.metadata
     }
+    if not optional:
+        return set()
+    uses = {index: globals_of(cell.source) for index, cell in cells.items()}
     kept = {index: is_locked(cells[index]) for index in cells.keys() - optional}
-    if not optional or any(uses[i].is_unclear for i, locked in kept.items() if not locked):
+    if any(uses[i].is_unclear for i, locked in kept.items() if not locked):
         return set()
 
     def reached(names: frozenset[str]) -> frozenset[str]:

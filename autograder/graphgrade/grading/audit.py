@@ -4,7 +4,7 @@ import copy
 import time
 import tomllib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -30,10 +30,10 @@ class Findings:
 
     records: Path
     """The file that lists the mutants which are right answers too."""
-    mutants: int = 0
-    equivalent: int = 0
-    survivors: list[tuple[str, str]] = field(default_factory=list)
-    outdated: list[tuple[str, str]] = field(default_factory=list)
+    mutants: int
+    equivalent: int
+    survivors: list[tuple[str, str]]
+    outdated: list[tuple[str, str]]
     """Records of mutants that no longer exist, or that now lose marks."""
 
 

@@ -46,9 +46,7 @@ def release_faults(grader: Grader) -> list[str]:
 
 
 def _run(grader: Grader, runner: Runner, form: str) -> list[Outcome]:
-    outcomes = sorted(
-        runner.run(Job.in_turn(grader.own_jobs(form))), key=lambda outcome: outcome.key
-    )
+    outcomes = list(runner.run(Job.in_turn(grader.own_jobs(form))))
     runner.learn_from(outcomes)  # What these import on first use, the class will import too.
     return outcomes
 

@@ -77,9 +77,10 @@ def _is_hidden(slot: Slot, released: NotebookNode) -> bool:
 def _shows_run(template: Template, notebooks: list[Template]) -> bool:
     """Not if an earlier notebook could leave it a hidden test, or a run could hold a model."""
     earlier = notebooks[: notebooks.index(template)]
-    return not any(
-        any(map(_is_hidden, each.slots, each.released.cells)) for each in earlier
-    ) and not any(halves(s.cell.source) for each in notebooks for s in each.slots if s.is_test)
+    if any(any(map(_is_hidden, each.slots, each.released.cells)) for each in earlier):
+        return False
+    tests = (slot.cell.source for each in notebooks for slot in each.slots if slot.is_test)
+    return not any(map(halves, tests))
 
 
 def saved_outputs(files: Mapping[str, bytes]) -> dict[str, list]:

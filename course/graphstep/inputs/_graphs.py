@@ -61,3 +61,12 @@ def graphs(
 def shuffled(rng: Random, table: dict[Any, Any]) -> dict[Any, Any]:
     """The same dict in another order, since a dict by node need not follow its graph's order."""
     return dict(rng.sample(list(table.items()), len(table)))
+
+
+def anew(name: Hashable) -> Hashable:
+    """An equal word or number that is another object, which an answer using `is` would miss."""
+    return "".join(list(name)) if isinstance(name, str) else int(str(name))
+
+
+def no_arguments(rng: Random) -> Inputs:
+    yield ()

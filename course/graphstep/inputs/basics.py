@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from graphstep.inputs import _tensors
-from graphstep.inputs._graphs import INTEGER_NAMES, Inputs, graphs, node_names, shuffled
+from graphstep.inputs._graphs import INTEGER_NAMES, Inputs, anew, graphs, node_names, shuffled
 
 
 def average_degree(rng: Random) -> Inputs:
@@ -73,7 +73,7 @@ def edge_list_to_tensor(rng: Random) -> Inputs:
 def can_be_negative(rng: Random) -> Inputs:
     """Each node is named by a new object, since equal numbers need not be one object."""
     for G in graphs(rng, 4, nodes=(3, 5), names=INTEGER_NAMES):
-        yield from ((G, u, int(str(v))) for u in G for v in G)
+        yield from ((G, u, anew(v)) for u in G for v in G)
 
 
 def sample_negative_edges(rng: Random) -> Inputs:

@@ -7,7 +7,15 @@ from random import Random
 import networkx as nx
 import numpy as np
 
-from graphstep.inputs._graphs import ANY_NAMES, INTEGER_NAMES, Inputs, graphs, node_names, shuffled
+from graphstep.inputs._graphs import (
+    ANY_NAMES,
+    INTEGER_NAMES,
+    Inputs,
+    graphs,
+    no_arguments,
+    node_names,
+    shuffled,
+)
 
 Beliefs = dict[int, float]
 
@@ -155,8 +163,7 @@ def belief(rng: Random) -> Inputs:
     yield from _at_a_node(rng)
 
 
-def loopy_example(rng: Random) -> Inputs:
-    yield ()
+loopy_example = no_arguments
 
 
 def _at_a_node(rng: Random) -> Iterator[tuple[np.ndarray, list[np.ndarray]]]:

@@ -14,7 +14,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GraphConv
 
 from graphstep.inputs import _tensors
-from graphstep.inputs._graphs import Inputs, graphs
+from graphstep.inputs._graphs import Inputs, anew, graphs
 
 
 def gcn_layer_without_bias(rng: Random) -> Inputs:
@@ -229,4 +229,4 @@ def stratified_folds(rng: Random) -> Inputs:
         members = [name for name, size in zip(names, sizes, strict=True) for _ in range(size)]
         if index % 5 != 3:
             rng.shuffle(members)
-        yield [int(str(name)) for name in members], k  # Equal numbers need not be one object.
+        yield [anew(name) for name in members], k

@@ -1,13 +1,12 @@
 """Inputs for link prediction 2: leaks, walks, skip-gram and the scores of a classifier."""
 
-from collections.abc import Hashable
 from itertools import combinations, permutations
 from random import Random
 
 import torch
 
 from graphstep.inputs import _tensors
-from graphstep.inputs._graphs import SORTABLE_NAMES, Inputs, graphs, node_names
+from graphstep.inputs._graphs import SORTABLE_NAMES, Inputs, anew, graphs, node_names
 
 
 def count_leaks(rng: Random) -> Inputs:
@@ -34,11 +33,7 @@ def step_probabilities(rng: Random) -> Inputs:
     for index, G in enumerate(graphs(rng, 24, nodes=(2, 9), connected=True)):
         current = max(G, key=G.degree) if index % 5 else rng.choice(list(G))
         previous = rng.choice(list(G[current]))
-        yield G, _anew(previous), _anew(current), *settings[index % len(settings)]
-
-
-def _anew(name: Hashable) -> Hashable:
-    return "".join(list(name)) if isinstance(name, str) else int(str(name))
+        yield G, anew(previous), anew(current), *settings[index % len(settings)]
 
 
 def context_pairs(rng: Random) -> Inputs:
@@ -71,7 +66,7 @@ def edge_features(rng: Random) -> Inputs:
             if count > 5:
                 z[rng.randrange(nodes)] = 0
             pairs = torch.tensor([rng.sample(range(nodes), 2) for _ in range(count)]).T
-            yield z, pairs, "".join(list(operator))
+            yield z, pairs, anew(operator)
 
 
 def precision_recall_f1(rng: Random) -> Inputs:

@@ -6,7 +6,7 @@ from random import Random
 
 import networkx as nx
 
-from graphstep.inputs._graphs import Inputs, graphs, node_names, shuffled
+from graphstep.inputs._graphs import Inputs, graphs, no_arguments, node_names, shuffled
 
 
 def common_neighbours(rng: Random) -> Inputs:
@@ -38,8 +38,7 @@ def _crowd(rng: Random, names: list[Hashable]) -> Inputs:
     yield G, v, u
 
 
-def disagreement(rng: Random) -> Inputs:
-    yield ()
+disagreement = no_arguments
 
 
 def community_common_neighbours(rng: Random) -> Inputs:

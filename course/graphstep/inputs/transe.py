@@ -5,7 +5,7 @@ from random import Random
 import torch
 
 from graphstep.inputs import _tensors
-from graphstep.inputs._graphs import Inputs
+from graphstep.inputs._graphs import Inputs, no_arguments
 
 
 def distance(rng: Random) -> Inputs:
@@ -78,11 +78,7 @@ def normalise(rng: Random) -> Inputs:
     yield (torch.tensor([[0.0, 1.0, 0.0], [2.0, -2.0, 0.0], [2.0, -2.0, 0.0], [0.0, -3.0, 0.0]]),)
 
 
-def _no_arguments(rng: Random) -> Inputs:
-    yield ()
-
-
-no_negatives = no_margin = impossible_graph = _no_arguments
+no_negatives = no_margin = impossible_graph = no_arguments
 
 
 def no_unit_length(rng: Random) -> Inputs:

@@ -28,7 +28,7 @@ class Guard:
         expected = setup.expected
         self._shell = shell
         self._globals = shell.user_ns
-        self._is_needed = not expected.scoped
+        self._shares_names = not expected.scoped
         self._for_answers = expected.for_answers
         self._trusted = {n: v for n, v in self._globals.items() if callable(v) and n[0] != "_"}
         self._builtins = {n for n in vars(builtins) if n[0] != "_" and expected.plain_builtins}
@@ -65,11 +65,11 @@ class Guard:
         with ExitStack() as afterwards:
             self._restore_shell(afterwards)
             tree = parse(source)
-            names = names_of(tree) if self._is_needed or self._libraries else Names()
+            names = names_of(tree) if self._shares_names or self._libraries else Names()
             self._mentioned |= names.read | names.attributes
             self._read_by_helpers |= names.read_later
             self.changed.update(filter(self._matters, self._undone))
-            if self._is_needed:
+            if self._shares_names:
                 self._restore_names(tree, names, afterwards)
             before = dict(self._globals)
             try:

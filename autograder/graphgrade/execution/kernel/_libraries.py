@@ -59,21 +59,28 @@ class Libraries:
                 continue
             for key, value in list(live.items()):
                 was = copy.get(key, MISSING)
-                if value is was or key in allowed or not _is_relied_on(owner, key, was):
-                    continue
-                module, is_renamed = (
-                    getattr(value, "__module__", ""),
-                    getattr(value, "__name__", "") != key,
-                )
-                is_theirs = made_by_student(value) or str(module).split(".")[0] in self._modules
-                if is_theirs or (is_renamed and key in self._words):
+                is_replaced = value is not was and _is_relied_on(owner, key, was)
+                if is_replaced and key not in allowed and self._is_students(key, value):
                     yield f"{name}.{key}"
-                    if isinstance(live, dict):
-                        live.pop(key) if was is MISSING else live.update({key: was})
-                    else:
-                        delattr(owner, key) if was is MISSING else setattr(owner, key, was)
+                    _put(owner, live, key, was)
             copy.clear()
             copy.update(live)
+
+    def _is_students(self, key: str, value: Any) -> bool:
+        """It is their own code, or it goes by another name and their code mentions this one."""
+        package = str(getattr(value, "__module__", "")).partition(".")[0]
+        if made_by_student(value) or package in self._modules:
+            return True
+        return getattr(value, "__name__", "") != key and key in self._words
+
+
+def _put(owner: Any, live: Any, key: str, value: Any) -> None:
+    if not isinstance(live, dict):  # A class's namespace cannot be written to directly.
+        delattr(owner, key) if value is MISSING else setattr(owner, key, value)
+    elif value is MISSING:
+        del live[key]
+    else:
+        live[key] = value
 
 
 def _is_relied_on(owner: Any, key: str, was: Any) -> bool:

@@ -3,7 +3,7 @@
 import os
 import sys
 from base64 import b64encode
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, all_suffixes
 from pathlib import Path, PurePosixPath
 from types import ModuleType
@@ -16,6 +16,10 @@ def module_of(path: str) -> str | None:
     if path.endswith(tuple(all_suffixes())):
         return PurePosixPath(path).parts[0].partition(".")[0]
     return None
+
+
+def modules_in(paths: Iterable[str]) -> set[str]:
+    return {module for path in paths if (module := module_of(path))}
 
 
 def merge_files(
