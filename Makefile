@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+AXE := .venv/node_modules/axe-core
 OXLINT := npx --yes oxlint@1.100.0
 
 .PHONY: start test lint bench
@@ -7,7 +8,7 @@ OXLINT := npx --yes oxlint@1.100.0
 start: .venv/course-installed
 	$(BIN)/graphstep start
 
-test: .venv/tools-installed
+test: .venv/tools-installed | $(AXE)
 	$(BIN)/python -m pytest -n auto --dist worksteal
 
 lint: .venv/tools-installed
@@ -24,6 +25,10 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' \
 		|| { echo 'Graphstep needs Python 3.11 to 3.14. Name one: make PYTHON=python3.14'; exit 1; }
 	$(PYTHON) -m venv .venv
+
+# Without npm, the accessibility tests are skipped.
+$(AXE): | $(BIN)/python
+	-npm install --prefix .venv --no-save --no-audit --no-fund axe-core@4.14.1
 
 .venv/course-installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -c constraints.txt -e .

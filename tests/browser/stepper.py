@@ -10,11 +10,12 @@ class StepperOnPage:
         self.root = root
         self.canvas = root.locator(".gs-canvas")
         self.panels = root.locator(".gs-graph")
-        self.slider = root.locator(".gs-player .noUi-handle")
+        self.slider = root.locator(".gs-slider")
         self.verdict, self.caption, self.closing, self.legend, self.detail, self.tip = (
             root.locator(f".gs-{part}")
             for part in ("verdict", "caption", "closing", "legend", "detail", "tip")
         )
+        self.announcer, self.search = root.get_by_role("status"), root.get_by_label("Find a node")
 
     @property
     def step(self):
@@ -27,12 +28,15 @@ class StepperOnPage:
         self.canvas.press(key)
 
     def button(self, name):
-        """A button, by its text or the start of its tooltip."""
-        titled = self.root.locator(f"button[title^='{name}']")
-        return self.root.get_by_role("button", name=name).or_(titled).first
+        return self.root.get_by_role("button", name=name).first
 
     def locate(self, node, panel=0):
         return self.panels.nth(panel).evaluate("(canvas, name) => canvas.locate(name)", str(node))
+
+    def captions(self, panel=0):
+        """The text outside the nodes, each piece with its centre and half its size."""
+        self.picture(panel)
+        return self.panels.nth(panel).evaluate("(canvas) => canvas.captions()")
 
     def click_node(self, node, panel=0):
         self.panels.nth(panel).click(position=self.locate(node, panel))
@@ -42,12 +46,14 @@ class StepperOnPage:
 
     def drag_slider(self, share, label=None):
         """Drag the player's slider, or the one with this label, a share of the way along."""
-        sliders = self.root.locator(".widget-slider")
-        slider = sliders.filter(has_text=label) if label else sliders.first
-        slider.locator(".noUi-handle").hover()
-        track, mouse = slider.locator(".noUi-base").bounding_box(), self.root.page.mouse
+        handle = track = self.slider
+        if label:
+            slider = self.root.locator(".widget-slider").filter(has_text=label)
+            handle, track = slider.locator(".noUi-handle"), slider.locator(".noUi-base")
+        handle.hover()
+        box, mouse = track.bounding_box(), self.root.page.mouse
         mouse.down()
-        mouse.move(track["x"] + share * track["width"], track["y"], steps=2)
+        mouse.move(box["x"] + share * box["width"], box["y"], steps=2)
         mouse.up()
 
     def picture(self, panel=0):

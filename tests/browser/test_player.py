@@ -2,6 +2,7 @@
 
 import re
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -22,7 +23,7 @@ def test_keys_buttons_and_slider_all_move_the_picture(lab):
     start = stepper.picture()
     stepper.press("ArrowRight")
     stepper.wait_for_step(1)
-    expect(stepper.slider).to_have_attribute("aria-valuenow", "1.0")
+    expect(stepper.slider).to_have_attribute("aria-valuetext", "step 1 of 45")
     assert stepper.picture() != start
     stepper.button("Step forward").click()
     stepper.wait_for_step(2)
@@ -35,7 +36,7 @@ def test_keys_buttons_and_slider_all_move_the_picture(lab):
     stepper.press("Home")
     stepper.wait_for_step(0)
     assert stepper.picture() == start
-    assert lab.evaluate("stepper.canvas.playing") is False
+    expect(stepper.button("Play")).to_be_visible()
 
 
 def test_it_plays_while_the_kernel_is_busy_and_leaves_its_neighbour_alone(lab, tmp_path):
@@ -48,7 +49,7 @@ def test_it_plays_while_the_kernel_is_busy_and_leaves_its_neighbour_alone(lab, t
         f"import os, time\nwhile not os.path.exists({str(release)!r}): time.sleep(0.05)",
     )
     try:
-        first.button("Play or pause").click()
+        first.button("Play").click()
         expect(first.caption).not_to_contain_text("step 0 ")
         assert second.step == 0
     finally:
@@ -62,6 +63,9 @@ def test_clicking_a_node_shows_its_arithmetic_and_beta_changes_it(lab):
     expect(stepper.detail).to_contain_text("0.8 × 0.02941 / 16")
     stepper.hover_node(0)
     expect(stepper.tip).to_have_text("0: 0.1281")
+    stepper.press("ArrowLeft")
+    expect(stepper.tip).to_have_text("0: 0.02941")
+    stepper.press("ArrowRight")
     stepper.drag_slider(0, "β")
     expect(stepper.closing).to_have_text("Converged after 1 step.")
     expect(stepper.detail).to_contain_text("(1 − 0) / 34")
@@ -98,7 +102,7 @@ def test_the_still_is_saved_but_hidden_and_shift_enter_still_runs_the_cell(lab):
     lab.run(f"{SETUP}display(widgets.pagerank(karate))\nprint('after')")
     stepper = lab.stepper()
     assert "image/png" in lab.outputs()[1]["data"]
-    expect(lab.page.locator(".jp-RenderedImage img")).to_be_hidden()
+    expect(lab.page.locator(".gs-still img")).to_be_hidden()
     expect(lab.page.locator(".jp-RenderedText", has_text="after")).to_be_visible()
     stepper.click_node(0)
     lab.page.keyboard.press("End")
@@ -171,13 +175,22 @@ def test_running_the_cell_again_stops_its_training(lab):
     assert any(not lab.evaluate("runs[-1].running") for _ in range(2000))
 
 
-def test_a_canvas_that_was_left_with_its_empty_first_state_asks_again(lab):
-    lab.run(
-        f"{SETUP}stepper = widgets.pagerank(karate)\n"
-        "empty = {'geometry': {}, 'scene': {}, 'frames': [], 'last': 0}\n"
-        "stepper.canvas._send({'method': 'update', 'state': empty, 'buffer_paths': []})\n"
-        "stepper"
-    )
+def test_a_finished_training_replays_and_a_pause_is_heard_while_the_kernel_is_busy(lab):
+    lab.run(SETUP + TRAINING, "widgets.training(run, epochs=5).advance(5)")
     stepper = lab.stepper()
-    stepper.press("End")
-    stepper.wait_for_step(45)
+    stepper.wait_for_step(4)
+    stepper.press("Space")
+    stepper.wait_for_step(1)
+
+    lab.run("widgets.training(run, epochs=10**6)")
+    stepper = lab.stepper()
+    stepper.button("Train").click()
+    expect(stepper.caption).to_contain_text(re.compile(r"epoch \d\d"))
+    kernel = psutil.Process(lab.evaluate("__import__('os').getpid()"))
+    kernel.suspend()
+    try:
+        stepper.button("Pause").click()
+        expect(stepper.button("Pausing…")).to_be_visible()
+    finally:
+        kernel.resume()
+    expect(stepper.button("Resume")).to_be_visible()

@@ -137,3 +137,36 @@ def test_link_scores(show):
     stepper.click_node(1)
     choose(stepper, "Rank by", "Community common neighbours")
     expect(stepper.caption).to_contain_text("Nodes 2 and 1: Community common neighbours 2.")
+
+
+def test_one_click_opens_the_counterexample_at_its_step_and_node_and_one_goes_back(show):
+    stepper = show(
+        "widgets.belief_propagation(five_node_tree(), PHI, PSI, partial(message, transpose=True))"
+    )
+    expect(stepper.verdict).to_contain_text("right here, but wrong on this 2-node graph")
+    stepper.button("Show the 2-node graph").click()
+    stepper.wait_for_step(1)
+    expect(stepper.detail).to_contain_text("your 1 → 0✗ differs")
+    expect(stepper.root.locator(".gs-bar")).to_be_hidden()
+    stepper.button("Back to your graph").click()
+    expect(stepper.caption).to_contain_text("message 0 of 8")
+    expect(stepper.root.locator(".gs-bar")).to_be_visible()
+
+
+def test_an_endless_loop_gives_the_cell_back(show):
+    stepper = show("def stuck(*_):\n    while True: pass\nwidgets.bfs(nx.path_graph(3), 0, stuck)")
+    expect(stepper.verdict).to_contain_text("stuck was stopped after 4 seconds")
+
+
+def test_gnn_layer_opens_at_the_attention_weights_that_differ(show):
+    stepper = show(
+        "from torch_geometric.nn import GATConv\n"
+        "widgets.gnn_layer(nx.path_graph(4), GATConv, partial(GATConv, negative_slope=0.9))"
+    )
+    expect(stepper.verdict).to_contain_text("the attention weights differ")
+    stepper.wait_for_step(2)
+    assert stepper.captions(0) and stepper.captions(0) != stepper.captions(1)
+    stepper.click_node(3)
+    expect(stepper.caption).to_contain_text("edges into node 3 add up to 1")
+    advance(stepper)
+    expect(stepper.detail).to_contain_text("from 2[")

@@ -32,7 +32,7 @@ def bfs(
        of graph algorithms. ICLR, 2020.
     """
     graph = indexed(G)
-    return _spread(graph.adjacency.T, graph.row(source), max_steps)
+    return spread(graph.adjacency.T, [graph.row(source)], max_steps)
 
 
 def receptive_field(
@@ -57,14 +57,15 @@ def receptive_field(
        learning on graphs with jumping knowledge networks. ICML, 2018.
     """
     graph = indexed(G)
-    return _spread(graph.adjacency, graph.row(node), max_steps)
+    return spread(graph.adjacency, [graph.row(node)], max_steps)
 
 
-def _spread(
-    hears: sparse.sparray, origin: int, max_steps: int
+def spread(
+    hears: sparse.sparray, origins: list[int], max_steps: int = 1000
 ) -> Generator[np.ndarray, None, bool]:
+    """Yield which rows have been reached from `origins`, where row i hears from `hears[i]`."""
     start = np.zeros(hears.shape[0], dtype=np.int8)
-    start[origin] = 1
+    start[origins] = 1
     return iterate(lambda state: state | (hears @ state > 0), start, tol=0, max_steps=max_steps)
 
 

@@ -42,6 +42,7 @@ def pagerank_steps(
     *,
     personalization: Mapping[Hashable, float] | None = None,
     weight: str | None = None,
+    start: np.ndarray | None = None,
     tol: float = 1e-8,
     max_steps: int = 2000,
 ) -> Generator[np.ndarray, None, bool]:
@@ -51,7 +52,7 @@ def pagerank_steps(
 
     `beta` is the chance of following a link, `t` the teleport distribution and `stranded` the rank
     on dead ends, whose surfers always teleport. Movement is summed over the nodes. The generator
-    returns whether it converged.
+    returns whether it converged. `start` takes the place of the uniform ranks.
 
     Examples
     --------
@@ -65,7 +66,7 @@ def pagerank_steps(
     teleport = teleport_distribution(graph, personalization)
     outgoing = transition_matrix(graph)
     incoming, dead_ends = outgoing.T.tocsr(), outgoing.sum(axis=1) == 0
-    ranks = np.full(len(graph), 1 / len(graph))
+    ranks = np.full(len(graph), 1 / len(graph)) if start is None else start
     yield ranks
     for _ in range(max_steps):
         before = ranks

@@ -18,6 +18,7 @@ def relational_classification(
     classes: list | None = None,
     in_place: bool = True,
     weight: str | None = None,
+    start: np.ndarray | None = None,
     tol: float = 1e-3,
     max_sweeps: int = 500,
 ) -> Generator[np.ndarray, None, bool]:
@@ -35,6 +36,8 @@ def relational_classification(
         The classes in column order; by default those in ``labels``, ascending.
     in_place
         Update in ascending node order, each node seeing the updates before it, or else all at once.
+    start : array [nodes, classes]
+        The unlabelled nodes' first beliefs, if they are not undecided.
     tol
         Stop after a sweep in which no belief moved by this much.
 
@@ -55,7 +58,8 @@ def relational_classification(
     """
     graph = merged(G, weight)
     classes, codes = class_codes(graph, labels, classes)
-    start = np.where(codes[:, None] >= 0, codes[:, None] == range(len(classes)), 1 / len(classes))
+    unsure = 1 / len(classes) if start is None else start
+    start = np.where(codes[:, None] >= 0, codes[:, None] == range(len(classes)), unsure)
     walk = transition_matrix(graph)
     moves = ((codes < 0) & (walk.sum(axis=1) > 0)).astype(float)
     update = sparse.csr_array(sparse.diags_array(moves) @ walk + sparse.diags_array(1 - moves))

@@ -4,6 +4,7 @@ from collections.abc import Generator, Hashable
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from graphstep.graphs import AnyGraph, merged
 
@@ -57,20 +58,25 @@ def node2vec_walk(
     if length < 1:
         raise ValueError(f"length counts the start, so it must be at least 1, but it is {length}.")
     graph = merged(G, weight)
-    edges = graph.adjacency
-    bias = np.array([1 / p, 1, 1 / q])
     rng = np.random.default_rng(seed)
     previous, current = None, graph.row(start)
-    behind = np.empty(0, dtype=int)
     for stops in range(1, length + 1):
-        row = slice(edges.indptr[current], edges.indptr[current + 1])
-        candidates = edges.indices[row]
-        distances = np.where(np.isin(candidates, behind) | (previous is None), 1, 2)
-        distances[candidates == previous] = 0
-        move = Move(previous, current, candidates, distances, edges.data[row] * bias[distances])
-        yield move
+        yield (move := next_move(graph.adjacency, previous, current, p, q))
         if not move.weights.any():
             return stops == length
-        previous, behind = current, candidates
-        current = int(rng.choice(candidates, p=move.probabilities))
+        previous, current = current, int(rng.choice(move.candidates, p=move.probabilities))
     return True
+
+
+def next_move(
+    edges: sparse.csr_array, previous: int | None, current: int, p: float, q: float
+) -> Move:
+    row = slice(edges.indptr[current], edges.indptr[current + 1])
+    candidates = edges.indices[row]
+    distances = np.ones(len(candidates), dtype=int)
+    if previous is not None:
+        behind = edges.indices[edges.indptr[previous] : edges.indptr[previous + 1]]
+        distances[~np.isin(candidates, behind)] = 2
+        distances[candidates == previous] = 0
+    weights = edges.data[row] * np.array([1 / p, 1, 1 / q])[distances]
+    return Move(previous, current, candidates, distances, weights)

@@ -16,7 +16,7 @@ from graphstep.checks._failure import LEARNER_MODULE, CheckFailed, NotDefined, N
 
 _given: dict[str, Any] = {"__name__": LEARNER_MODULE}
 """The only global names that a test sees."""
-_failing: dict[str, set[str]] = {}
+_failing: dict[str, dict[str, Any]] = {}
 """The answers under each test that failed when it last ran."""
 
 
@@ -39,10 +39,9 @@ def test(name: str) -> Callable[[FunctionType], Any]:
 
     def run(checks: FunctionType) -> Any:
         notebook, wanted = checks.__globals__, set(inspect.signature(checks).parameters)
-        _failing[name] = wanted
+        _failing[name] = answers = {each: notebook.get(each) for each in wanted}
         if missing := wanted - notebook.keys():
             raise NotDefined(min(missing))
-        answers = {each: notebook[each] for each in wanted}
         with _minding_earlier_slips(answers, notebook), exercise(name), _with_gradients():
             _seed()
             FunctionType(checks.__code__, _given)(**answers)
@@ -50,6 +49,16 @@ def test(name: str) -> Callable[[FunctionType], Any]:
         return notebook.get(checks.__name__)  # Even the test's own name keeps its meaning.
 
     return run
+
+
+def fails_its_checks(function: Any) -> bool:
+    """Whether a test of this function, or of ones that it calls, failed when it last ran."""
+    notebook = getattr(function, "__globals__", {})
+    used = [function, *(notebook[name] for name in _names_used({"": function}, notebook))]
+    return any(
+        answers and {*map(id, answers.values())} <= {*map(id, filter(callable, used))}
+        for answers in _failing.values()
+    )
 
 
 def _with_gradients() -> contextlib.AbstractContextManager[Any]:

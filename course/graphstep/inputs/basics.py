@@ -8,7 +8,8 @@ import torch
 from torch import nn
 
 from graphstep.inputs import _tensors
-from graphstep.inputs._graphs import INTEGER_NAMES, Inputs, anew, graphs, node_names, shuffled
+from graphstep.inputs._graphs import INTEGER_NAMES, Inputs, anew, graphs, node_names
+from graphstep.inputs._walks import pagerank_step as pagerank_step
 
 
 def average_degree(rng: Random) -> Inputs:
@@ -28,14 +29,6 @@ def one_iter_pagerank(rng: Random) -> Inputs:
     for G in graphs(rng, 20, nodes=(2, 7), names=INTEGER_NAMES, connected=True):
         r0 = rng.choice([1 / len(G), 1.0, rng.random()])
         yield G, rng.choice([0.0, 0.5, 0.85, 1.0, rng.random()]), r0, rng.choice(list(G))
-
-
-def pagerank_step(rng: Random) -> Inputs:
-    for directed in (True, False):
-        for G in graphs(rng, 10, nodes=(1, 7), directed=directed, self_loops=True):
-            shares = {node: rng.random() for node in G}
-            ranks = {node: share / sum(shares.values()) for node, share in shares.items()}
-            yield G, rng.choice([0.0, 0.6, 0.85, 1.0, rng.random()]), shuffled(rng, ranks)
 
 
 def power_iteration(rng: Random) -> Inputs:

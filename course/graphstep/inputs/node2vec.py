@@ -6,7 +6,8 @@ from random import Random
 import torch
 
 from graphstep.inputs import _tensors
-from graphstep.inputs._graphs import SORTABLE_NAMES, Inputs, anew, graphs, node_names
+from graphstep.inputs._graphs import SORTABLE_NAMES, Inputs, anew, node_names
+from graphstep.inputs._walks import step_probabilities as step_probabilities
 
 
 def count_leaks(rng: Random) -> Inputs:
@@ -25,15 +26,6 @@ def count_leaks(rng: Random) -> Inputs:
     names = [*range(14), 102, 1002, 2707]
     yield torch.tensor([[1, 3, 11], [2, 2, 2]]), torch.tensor(list(permutations(names, 2))).T
     yield torch.tensor([[1], [2]]), torch.tensor(list(permutations(range(7), 2))).T
-
-
-def step_probabilities(rng: Random) -> Inputs:
-    """The two nodes are named by new objects, since equal names need not be one object."""
-    settings = [(1, 1), (2, 3), (0.25, 4), (4, 0.5), (1, 0.3), (0.7, 1), (3, 3), (1e-3, 1e3)]
-    for index, G in enumerate(graphs(rng, 24, nodes=(2, 9), connected=True)):
-        current = max(G, key=G.degree) if index % 5 else rng.choice(list(G))
-        previous = rng.choice(list(G[current]))
-        yield G, anew(previous), anew(current), *settings[index % len(settings)]
 
 
 def context_pairs(rng: Random) -> Inputs:

@@ -1,3 +1,4 @@
+from ._layers.stepper import gnn_layer as gnn_layer
 from ._training.stepper import training as training
 from .steppers._belief_propagation import belief_propagation as belief_propagation
 from .steppers._bfs import bfs as bfs

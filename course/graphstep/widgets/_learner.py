@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from typing import Any
 
 import networkx as nx
@@ -9,6 +10,10 @@ import numpy as np
 
 from graphstep.checks._brief import brief
 from graphstep.checks._failure import last_line, not_written, raised
+from graphstep.widgets._time_limit import TimeIsUp, within
+
+CALL_SECONDS = 4.0
+MAX_COPIED_NODES = 100  # a larger graph is not copied for each call, but is frozen
 
 
 class Unusable(Exception):
@@ -23,6 +28,16 @@ class Unwritten(Unusable):
     kind = "unwritten"
 
 
+class TooSlow(Unusable):
+    """A call was stopped."""
+
+
+class Mistaken(Unusable):
+    """The values are right, but the call is wrong in another way, such as changing an argument."""
+
+    kind = "differs"
+
+
 class Learner:
     """The learner's function. It gets copies of its arguments, so it cannot spoil the reference."""
 
@@ -31,19 +46,35 @@ class Learner:
             raise TypeError(
                 f"step= takes the function itself, without brackets; found {brief(function)}."
             )
-        self.function = function
-        self.name = getattr(function, "__name__", "step").replace("<lambda>", "step")
-        self.changed_its_input = False
+        self.function, self.written = function, _written(function)
+        self.name = self.__name__ = _name_of(function)
+        self.last_call: tuple[Callable[..., Any], tuple[Any, ...]] = function, ()
+        self.changed: str | None = None  # an argument that a call changed
 
     def __call__(self, *arguments: Any) -> Any:
+        return self.through(self.function, *arguments)
+
+    def through(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Call `function`, which runs the learner's code."""
+        self.last_call = function, arguments
         copies = [_copy(argument) for argument in arguments]
         try:
-            result = self.function(*copies)
+            result = within(CALL_SECONDS, lambda: function(*copies))
+        except TimeIsUp as error:
+            raise TooSlow(
+                f"{self.name} was stopped after {CALL_SECONDS:g} seconds"
+                f"{_place(error, self.function)}. Look for a loop that never ends."
+                + " If there is none, try a smaller graph."
+                * any(map(_is_large, arguments))
+            ) from None
+        except Unusable:
+            raise
         except (Exception, SystemExit) as error:
             raise unusable(error, self.function) from None
-        self.changed_its_input = not all(map(_unchanged, arguments, copies))
+        for position, same in enumerate(map(_unchanged, arguments, copies)):
+            self.changed = self.changed or (None if same else _parameter(function, position))
         if result is None or result is ...:
-            if self.changed_its_input:
+            if self.changed:
                 raise Unusable(f"{self.name} changed its argument but did not return the result.")
             raise Unwritten(f"{self.name} returns nothing yet.")
         return result
@@ -59,6 +90,15 @@ class Learner:
             wanted = f"{' × '.join(map(str, shape))} numbers" if shape else "a number"
             raise Unusable(f"{self.name} should give {wanted}{where}, but gave {brief(plain)}.")
         return array
+
+    def tensor(self, result: Any, shape: tuple[int, ...]) -> None:
+        if getattr(result, "shape", None) != shape or not hasattr(result, "requires_grad"):
+            found = (
+                f"one of shape {list(result.shape)}" if hasattr(result, "grad") else brief(result)
+            )
+            raise Unusable(
+                f"{self.name} should give a tensor of shape {[*shape]}, but gave {found}."
+            )
 
     def by_key(self, result: Any, keys: list[Hashable]) -> list[Any]:
         """The values of a dict that must have exactly these nodes as its keys, in their order."""
@@ -91,14 +131,39 @@ def unusable(error: BaseException, function: Callable[..., Any]) -> Unusable:
     """The error in a line, with the last line of the learner's own code that it passed through."""
     if stub := not_written(error):
         return Unwritten(str(stub))
-    name = getattr(function, "__name__", "your function")
+    name = _name_of(function)
     if isinstance(error, nx.NetworkXError) and "Frozen" in str(error):
         return Unusable(f"{name} tries to change the graph. Leave it as it is, or change G.copy().")
-    namespace = getattr(inspect.unwrap(function), "__globals__", None)
-    place = ""
-    if last := last_line(error, lambda names: names is namespace):
-        place = f" at line {last.lineno}" + (f", `{last.line}`" if last.line else "")
-    return Unusable(f"{name} raised {raised(error, place)}")
+    return Unusable(f"{name} raised {raised(error, _place(error, function))}")
+
+
+def _written(function: Any) -> Any:
+    """The function or class behind a callable."""
+    while isinstance(function, partial):
+        function = function.func
+    function = inspect.unwrap(function)
+    return function if hasattr(function, "__name__") else type(function)
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    return _written(function).__name__.replace("<lambda>", "step")
+
+
+def _place(error: BaseException, function: Callable[..., Any]) -> str:
+    module = _written(function).__module__
+    if not (last := last_line(error, lambda names: names.get("__name__") == module)):
+        return ""
+    return f" at line {last.lineno}" + (f", `{last.line}`" if last.line else "")
+
+
+def _parameter(function: Callable[..., Any], position: int) -> str:
+    parameters = inspect.signature(function).parameters.values()
+    names = [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    return f"`{names[position]}`" if position < len(names) else f"number {position + 1}"
+
+
+def _is_large(value: Any) -> bool:
+    return isinstance(value, nx.Graph) and len(value) > MAX_COPIED_NODES
 
 
 def _copy(value: Any) -> Any:
@@ -107,16 +172,25 @@ def _copy(value: Any) -> Any:
         return {key: _copy(item) for key, item in value.items()} if nested else dict(value)
     if isinstance(value, list):
         return [_copy(item) for item in value]
-    return value.copy() if isinstance(value, np.ndarray) else value
+    if isinstance(value, np.ndarray | nx.Graph) and not _is_large(value):
+        return value.copy()
+    return value.clone() if hasattr(value, "clone") else value
 
 
 def _unchanged(original: Any, copy: Any) -> bool:
-    if isinstance(original, np.ndarray):
-        return np.array_equal(original, copy)
+    if original is copy:
+        return True
+    if isinstance(original, nx.Graph):
+        try:
+            return nx.utils.graphs_equal(original, copy)
+        except (ValueError, RuntimeError):  # an attribute has been replaced by an array
+            return False
+    if hasattr(original, "shape"):
+        return original.shape == copy.shape and bool((original == copy).all())
     if isinstance(original, list):
         same_size = isinstance(copy, list) and len(original) == len(copy)
         return same_size and all(map(_unchanged, original, copy))
     try:
-        return original is copy or bool(original == copy)
+        return bool(original == copy)
     except (ValueError, RuntimeError):  # a dict of arrays has no single truth value
         return _unchanged(list(original.values()), list(copy.values()))

@@ -1,242 +1,147 @@
-"""A stepper for an algorithm on a graph: the reference, with the learner's function beside it."""
+"""The widget for an algorithm on a graph: its run, its settings and its counterexample."""
 
-import time
-from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any, TypeAlias
+from math import ceil
+from typing import Any
 
 import ipywidgets
-import numpy as np
 
-from graphstep.algorithms._convergence import Steps
-from graphstep.graphs import AnyGraph, IndexedGraph, merged
+from graphstep.checks._result import described
 from graphstep.widgets import _notebook
-from graphstep.widgets._learner import Learner, Unusable, Unwritten
-from graphstep.widgets._text import number
-from graphstep.widgets._trace import Divergence, Entry, Frame, Row, Trace
+from graphstep.widgets._algorithm import Algorithm
+from graphstep.widgets._counterexample import Counterexample, Search
+from graphstep.widgets._learner import TooSlow, Unwritten
+from graphstep.widgets._trace import Divergence, Entry, Row, Trace, Verdict
+from graphstep.widgets._verdict import size_of, verdict_on
 from graphstep.widgets._view import TraceView
-from graphstep.widgets.drawing._colours import Scale
 from graphstep.widgets.drawing._controls import menu
-from graphstep.widgets.drawing._scene import Geometry, Scene
-
-Positions: TypeAlias = Mapping[Hashable, Sequence[float]] | None
-Step: TypeAlias = Callable[..., Any] | None
-Frames: TypeAlias = Generator[Frame, None, str | None]
-Actions: TypeAlias = Mapping[str, Callable[[int], None] | None]
-
-LEARNER_SECONDS = 4.0
+from graphstep.widgets.drawing._scene import Scene
 
 
 class Stepper(TraceView):
-    """Plays a reference, and checks the learner's `step` against it.
+    """Plays `algorithm`, whose attributes it shares, or a small case that the learner opens."""
 
-    A subclass declares its `settings` as attributes, and defines `frames`, `scale`, `explain` and
-    whichever other hooks it needs. Hooks name nodes by their row in `graph`.
-    """
-
-    unit = "step"
-    marks: Mapping[str, str] = {}  # legend text for "ringed", "focus", "lit", "dashed", "arrows"
-    log_metrics = False
-    checks_step_0 = False  # whether even the first frame is the learner's to work out
-
-    def __init__(
-        self, G: AnyGraph, step: Step, pos: Positions, weight: str | None = None, **settings: Any
-    ) -> None:
-        self._source, self._weight, self._pos = G, weight, pos
-        self._learner = None if step is None or _notebook.grading() else Learner(step)
-        self._given = settings  # controls change the attributes, but not these
-        self.__dict__.update(settings)
+    def __init__(self, algorithm: Algorithm) -> None:
+        self.algorithm = self._shown = algorithm
+        self.title = algorithm.title
         super().__init__()
 
-    def frames(self) -> Frames:
-        """Yield the reference's steps, the same ones each time, and return how the run ended."""
-        raise NotImplementedError
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.algorithm, name)
 
-    def scale(self) -> Scale:
-        """The colour scale, which may look at `self.trace`."""
-        raise NotImplementedError
+    @property
+    def divergence(self) -> Divergence | None:
+        """The step and node of your graph at which your function first leaves the reference."""
+        return None if _notebook.grading() else self.algorithm.trace.divergence
 
-    def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
-        """The learner's version of `frame`, from the reference's `before`; None if not asked."""
-        return None
-
-    def differing(self, yours: Frame, frame: Frame) -> np.ndarray:
-        """For each node, whether the learner's value is wrong. Single precision is close enough."""
-        floor = 1e-7 * np.nanmax(np.abs(frame.values), initial=0)
-        close = np.isclose(yours.values, frame.values, rtol=1e-4, atol=floor, equal_nan=True)
-        return ~close.reshape(len(close), -1).all(axis=1)
-
-    def first_wrong(self, rows: np.ndarray) -> int:
-        """Which of the rows that differ to point at."""
-        return int(rows[0])
-
-    def mismatch(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
-        """A sentence on how the learner's value first differs."""
-        pair = yours.values[row], frame.values[row]
-        digits = 4 if number(pair[0]) != number(pair[1]) else 7
-        return f"yours is {number(pair[0], digits)}, the reference is {number(pair[1], digits)}."
-
-    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
-        """The likely slip behind the first difference, where one can be recognised."""
-        return ""
-
-    def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
-        """How a node got its value in this step, with the real numbers."""
-        raise NotImplementedError
-
-    def beside(self) -> Mapping[str, Frame]:
-        """Further panels by title, such as the exact answer."""
-        return {}
-
-    def actions(self) -> Actions:
-        """The **Click to** menu: what each choice does to a row, besides selecting it."""
-        return {}
-
-    @cached_property
-    def graph(self) -> IndexedGraph:
-        return merged(self._source, self._weight)
-
-    @cached_property
-    def trace(self) -> Trace:
-        trace, frames, learner = Trace(), Steps(self.frames()), self._learner
-        before, spent = None, 0.0
-        self._checked = self._opening_step = 0
-        for step, frame in enumerate(frames):
-            entry = Entry(step, frame, before)
-            if learner and (spent < LEARNER_SECONDS or not self._checked):
-                started = time.perf_counter()
-                try:
-                    self._check(learner, entry, trace)
-                except Unusable as problem:
-                    self._report(problem, entry, trace)
-                    learner = None
-                spent += time.perf_counter() - started
-            trace.add(entry)
-            before = frame
-        trace.closing = frames.outcome or ""
-        if learner and self._checked and not trace.verdict:
-            extent = f"the first {self._checked:,} {self.unit}s; it is too slow to check them all"
-            extent = extent if spent >= LEARNER_SECONDS else f"every {self.unit}"
-            trace.verdict_kind = "same"
-            trace.verdict = f"{learner.name} agrees with the reference at {extent}."
-        return trace
-
-    def neighbours(self, row: int) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of `G[node]`, and the weights of the edges to them."""
-        edges = self.graph.adjacency
-        span = slice(edges.indptr[row], edges.indptr[row + 1])
-        used = edges.data[span] > 0
-        return edges.indices[span][used], edges.data[span][used]
+    @property
+    def counterexample(self) -> Counterexample | None:
+        """A small input on which your function is wrong, if the search found one."""
+        return self._search.counterexample if self._search else None
 
     def values(self, step: int = -1) -> dict[Hashable, Any]:
-        """The reference's values by node: step 0 is the start and -1 the last."""
-        return self.graph.by_node(self.entry(step).frame.values)
+        """The reference's values on your graph, by node: step 0 is the start and -1 the last."""
+        return self.algorithm.values(_entry(self.algorithm, step).frame)
+
+    @property
+    def trace(self) -> Trace:
+        return self._shown.trace
 
     def entry(self, step: int) -> Entry:
-        if kept := self.trace.find(step):
-            return kept
-        step %= len(self.trace)
-        return Entry(step, next(islice(self.frames(), step, None)))
+        return _entry(self._shown, step)
 
-    def refresh(self, show: int | None = None, **settings: Any) -> None:
-        """Run again with these settings changed, and `show` a step or stay in the same place."""
-        at_end = bool(self.children) and 0 < self.canvas.last == self.canvas.position
-        self.__dict__.update(settings)
-        self.__dict__.pop("trace", None)
-        if self.children:
-            self.redraw()
-            if show is not None or at_end:
-                self.seek(-1 if show is None else show)
-
-    def bound(self, name: str, control: ipywidgets.Widget) -> ipywidgets.Widget:
-        """Make `control` set the attribute `name` and run the algorithm again."""
-        control.observe(lambda change: self.refresh(**{name: change["new"]}), "value")
-        return control
-
-    def mover(self, name: str, show: int | None = None) -> Callable[[int], None]:
-        """An action that sets the attribute `name` to the clicked node, and runs again."""
-        return lambda row: self.refresh(show, **{name: self.graph.nodes[row]})
-
-    def clicked(self, row: int) -> None:
-        if row >= 0 and (actions := self.actions()) and (act := actions[self._click_menu.value]):
-            act(row)
+    def judged(self) -> Verdict:
+        return verdict_on(self.algorithm, self._search)
 
     def scene(self) -> Scene:
-        marks = {"wrong": "differs"} if self.trace.divergence else {}
-        return Scene(
-            self._geometry,
-            self.scale(),
-            self.unit,
-            marks={**self.marks, **marks},
-            compared=self._checked > 0,
-            beside=self.beside(),
-            log_metrics=self.log_metrics,
-        )
+        return self._shown.scene()
 
     def detail(self, row: int, entry: Entry) -> Sequence[Row]:
-        rows = list(self.explain(row, entry.before, entry.frame))
-        if entry.yours and entry.before:
-            outcome = "✗ differs" if row in np.asarray(entry.wrong) else "✓ agrees"
-            rows.append(("yours", outcome, self.answer(row, entry.yours)))
-        return rows
+        return self._shown.detail(row, entry)
 
-    def answer(self, row: int, yours: Frame) -> str:
-        """What the learner's function gave for a node, to go under its working."""
-        return number(yours.values[row])
+    def row_of(self, node: Hashable) -> int:
+        return self._shown.graph.row(node)
+
+    def still_step(self) -> int:
+        return self.trace.divergence.step if self.trace.divergence else self._shown.still_step()
+
+    def status(self) -> dict[str, str]:
+        case = self._search and self._search.smallest
+        if case and case is self._shown:
+            assert case.trace.fault and case.learner
+            call = described(case.learner, case.trace.fault.call[1])
+            return {
+                **verdict_on(case, self._search)._asdict(),
+                "closing": f"The call was {call}. Its arguments are in .counterexample.arguments.",
+                "offer": "Back to your graph",
+            }
+        # A case that is no smaller than their own graph helps only if it is the one at fault.
+        helps = case and (not self.trace.fault or len(case.graph) < len(self.algorithm.graph))
+        offer = f"Show the {size_of(case)}" if case and helps else ""
+        return {**super().status(), "offer": offer}
+
+    def controls(self) -> Sequence[ipywidgets.Widget]:
+        controls = self.algorithm.controls()
+        for name, control in controls.items():
+            control.observe(lambda change, name=name: self.change(**{name: change.new}), "value")
+        actions = list(self.algorithm.actions())
+        self._click_menu = menu("Click to", actions) if actions[1:] else None
+        return [*controls.values(), *filter(None, [self._click_menu])]
+
+    def clicked(self, row: int) -> None:
+        actions = self._shown.actions() if self._shown is self.algorithm else {}
+        choice = self._click_menu.value if self._click_menu else next(iter(actions), "")
+        if act := actions.get(choice):
+            self.change(**act(row, self.trace.entries[self.canvas.position].frame))
+
+    def offer_taken(self) -> None:
+        """Go to the counterexample, or come back from it."""
+        assert self._search and self._search.smallest
+        at_home = self._shown is self.algorithm
+        self._shown = self._search.smallest if at_home else self.algorithm
+        self.children[0].layout.display = "none" if at_home else None
+        with self.canvas.hold_sync():
+            self.canvas.selected, self.canvas.camera, self.canvas.alone = -1, {}, False
+            self.redraw(**self.opening())
+
+    def opening(self) -> dict[str, int]:
+        fault, divergence = self.trace.fault, self.trace.divergence
+        if not fault or isinstance(fault.problem, Unwritten):
+            return {"position": 0}
+        selected = {"selected": self.row_of(divergence.node)} if divergence else {}
+        return {"position": self.trace.position(fault.entry.step), **selected}
+
+    def change(self, **settings: Any) -> None:
+        """Run again with these settings. The player keeps its place, unless a fault appears."""
+        old, step = self.algorithm, self._drawn[self.canvas.position].step
+        self.algorithm = self._shown = new = old.changed(**settings)
+        last, old_last = len(new.trace) - 1, len(old.trace) - 1
+        if settings.keys() & set(new.restarts_on):
+            step = 0
+        elif new.unit != old.unit or 0 < step == old_last:
+            step = ceil(step * last / (old_last or 1))
+        appeared = new.trace.fault and not old.trace.fault
+        self.redraw(**self.opening() if appeared else {"position": new.trace.position(step)})
 
     @cached_property
-    def _geometry(self) -> Geometry:
-        from graphstep.widgets.drawing._layout import positions
-
-        return Geometry.of(self.graph, positions(self.graph, self._pos))
-
-    def _check(self, learner: Learner, entry: Entry, trace: Trace) -> None:
-        """Put the learner's values into `entry`, and the first that differs into `trace`."""
-        frame, before = entry.frame, entry.before or entry.frame
-        asked = entry.step > 0 or self.checks_step_0
-        entry.yours = yours = self.attempt(learner, before, frame) if asked else None
-        if yours is None:
-            # Both start from the same values.
-            entry.yours = replace(frame) if entry.step == 0 else None
-            return
-        self._checked += 1
-        entry.wrong = np.flatnonzero(self.differing(yours, frame))
-        if entry.wrong.size and not trace.divergence:
-            row = self.first_wrong(entry.wrong)
-            node = self.graph.nodes[row]
-            values = yours.values[row].tolist(), frame.values[row].tolist()
-            trace.divergence = Divergence(entry.step, node, *values)
-            trace.verdict_kind, self._opening_step, entry.pinned = "differs", entry.step, True
-            trace.verdict = (
-                f"{learner.name} first differs at {self.unit} {entry.step}, node {node}: "
-                f"{self.mismatch(row, before, frame, yours)} {self.hint(row, before, frame, yours)}"
-            ).strip()
-
-    def _report(self, problem: Unusable, entry: Entry, trace: Trace) -> None:
-        """Say why the learner's function cannot go on, unless it has already differed."""
-        if trace.verdict:
-            return
-        trace.verdict_kind, entry.pinned = problem.kind, True
-        if isinstance(problem, Unwritten):
-            trace.verdict = f"{problem} The reference plays on its own."
-        else:
-            trace.verdict, self._opening_step = (
-                f"At {self.unit} {entry.step}, {problem}",
-                entry.step,
-            )
-
-    def _build(self) -> None:
-        super()._build()
-        if actions := self.actions():
-            self._click_menu = menu("Click to", list(actions))
-            self.children[0].children += (self._click_menu,)
-        if self.divergence:
-            self.canvas.selected = self.graph.index[self.divergence.node]
-        self.seek(self._opening_step)
+    def _search(self) -> Search | None:
+        """Made once, since the cases do not depend on the controls."""
+        fault = self.algorithm.learner and self.algorithm.trace.fault
+        stuck = fault and isinstance(fault.problem, Unwritten | TooSlow)
+        return Search(self.algorithm) if self.algorithm.learner and not stuck else None
 
     def _superseded(self) -> None:
         super()._superseded()
         if not self.children:
-            self.__dict__.pop("trace", None)
+            self.algorithm = self._shown = self.algorithm.changed()
+
+
+def _entry(run: Algorithm, step: int) -> Entry:
+    if kept := run.trace.find(step):
+        return kept
+    step %= len(run.trace)
+    return Entry(step, next(islice(run.frames(), step, None)))

@@ -16,7 +16,7 @@ def number(value: ArrayLike, digits: int = 4) -> str:
     array = np.asarray(value, dtype=float)
     if array.ndim:
         return f"[{', '.join(number(item, digits) for item in array)}]"
-    return f"{array:.0f}" if 1000 <= abs(array) < 1e9 else f"{array:.{digits}g}"
+    return f"{array:.0f}" if 10 ** max(digits - 1, 3) <= abs(array) < 1e9 else f"{array:.{digits}g}"
 
 
 def counted(amount: Any, noun: str) -> str:

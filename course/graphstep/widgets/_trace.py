@@ -1,11 +1,13 @@
 """The steps of a run, in bounded memory. Nodes are named by their row in the graph's node order."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from graphstep.widgets._learner import Unusable
 
 MAX_BYTES = 48_000_000
 MAX_FRAMES = 1200
@@ -21,7 +23,7 @@ class Frame:
     values: np.ndarray
     caption: str = ""
     shade: ArrayLike | None = None  # what the colour scale reads, when that is not `values`
-    notes: Sequence[str] | None = None  # shown for each node in place of its value
+    notes: Mapping[int, str] | None = None  # shown for these rows, and then no value is
     ringed: ArrayLike = ()  # rows with an outline, such as labelled nodes
     focus: ArrayLike = ()  # rows with a halo, such as the node being updated
     lit: ArrayLike = ()  # (row, row) edges to highlight
@@ -57,6 +59,7 @@ class Entry:
     frame: Frame
     before: Frame | None = None
     yours: Frame | None = None
+    asked: bool = False  # whether `yours` came from their function
     wrong: ArrayLike = ()  # the rows at which `yours` differs
     pinned: bool = False
 
@@ -71,6 +74,23 @@ class Divergence:
     expected: Any
 
 
+@dataclass(frozen=True)
+class Fault:
+    """The first thing that the learner's function does wrong: a value, or else a `problem`."""
+
+    entry: Entry
+    text: str
+    call: tuple[Callable[..., Any], tuple[Any, ...]]
+    problem: Unusable | None = None
+
+
+class Verdict(NamedTuple):
+    """What came of the learner's code: "same", "differs", "error", "unwritten" or "unchecked"."""
+
+    kind: str = ""
+    text: str = ""
+
+
 class Trace:
     """Keeps every step until it is full, then every second one, every fourth, and so on.
 
@@ -80,8 +100,9 @@ class Trace:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.closing = ""  # how the run ended
-        # What came of the learner's code: "same", "differs", "error" or "unwritten", and why.
-        self.verdict_kind = self.verdict = ""
+        self.checked = 0  # how many steps the learner's function worked out
+        self.cut_short = False  # whether it was too slow to be asked about the rest
+        self.fault: Fault | None = None
         self.divergence: Divergence | None = None
         self.stride = 1
         self._opening = 12
@@ -98,6 +119,10 @@ class Trace:
         self._nbytes += self._cost(entry)
         while (self._nbytes > MAX_BYTES or len(self.entries) > MAX_FRAMES) and self._can_thin():
             self._thin()
+
+    def note(self, fault: Fault) -> None:
+        if not self.fault:
+            self.fault, fault.entry.pinned = fault, True
 
     def find(self, step: int) -> Entry | None:
         """The entry for a step, counted from the end if negative, or None if it was not kept."""

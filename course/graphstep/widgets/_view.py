@@ -1,24 +1,24 @@
-"""The widget behind every stepper: a trace, with a player and a canvas to show it."""
+"""The widget behind every stepper: a trace, with a canvas to play it and controls to change it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+import os
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import ipywidgets
 from IPython.display import DisplayHandle, display
 
 from graphstep.widgets import _notebook
-from graphstep.widgets._trace import Divergence, Entry, Row, Trace
-from graphstep.widgets.drawing._scene import Scene
+from graphstep.widgets._trace import Entry, Row, Trace, Verdict
+from graphstep.widgets.drawing._scene import Scene, View
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from graphstep.widgets.drawing._canvas import Canvas
-    from graphstep.widgets.drawing._player import Player
 
-MAX_DETAIL_ROWS = 60
+MAX_DETAIL_ROWS = 500
 
 
 class TraceView(ipywidgets.VBox):
@@ -26,37 +26,89 @@ class TraceView(ipywidgets.VBox):
 
     title = ""
     canvas: Canvas
-    player: Player
+    children: Sequence[ipywidgets.Widget]
     caught_up = True  # whether the browser has drawn the steps last sent to it
 
     def __init__(self) -> None:
-        super().__init__()
-        self.add_class("gs-stepper")
-        self._cell: str | None = None
+        self._cell = _notebook.current_cell()
         self._still: DisplayHandle | None = None
         self._drawn: list[Entry] = []
-        if not _notebook.grading():
-            self._cell = _notebook.current_cell()
-            self._build()
+        # Each widget opens with its whole state, since JupyterLab can lose an early update.
+        children = [] if _notebook.grading() else self._build()
+        super().__init__(children, _dom_classes=["gs-stepper"])
+        if children:
             _notebook.when_cell_runs_again(self._superseded)
+
+    # What a user calls
+
+    @property
+    def verdict(self) -> str:
+        """The line above the picture, on what came of your code."""
+        return "" if _notebook.grading() else self.judged().text
+
+    @property
+    def verdict_kind(self) -> str:
+        return "" if _notebook.grading() else self.judged().kind
+
+    def seek(self, step: int) -> None:
+        """Show a step: 0 is the start and -1 the last."""
+        if self.children and self.trace.entries:
+            self.canvas.position = self.trace.position(step)
+
+    def find(self, node: Hashable, *, alone: bool = False) -> Self:
+        """Select and centre a node. With `alone`, hide all but it and its neighbours.
+
+        Returns
+        -------
+        stepper
+            This stepper, so that the call can end a cell.
+        """
+        if self._awake():
+            row, geometry = self.row_of(node), self.scene().geometry
+            points = self._drawn[self.canvas.position].frame.positions
+            x, y = (geometry.positions if points is None else points)[row].tolist()
+            with self.canvas.hold_sync():
+                self.canvas.selected, self.canvas.alone = row, alone
+                self.canvas.camera = {} if alone else {"x": x, "y": y, "zoom": geometry.close_up}
+        return self
+
+    def figure(self, step: int | None = None) -> Figure:
+        """A picture of a step, with the present zoom and selection, for slides.
+
+        Parameters
+        ----------
+        step
+            By default the step on show, or the stepper's own choice if the player is at the start.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        from graphstep.widgets.drawing._still import draw, notice
+
+        if not self._awake() or not self.trace.entries:
+            return notice(self.verdict)
+        canvas = self.canvas
+        if step is None:
+            step = self.trace.entries[canvas.position].step or self.still_step()
+        view = View(canvas.selected, canvas.alone, canvas.camera)
+        return draw(self.scene(), self.trace, self.entry(step), view)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML file that plays this stepper, with no kernel and no network."""
+        if self._awake():
+            from graphstep.widgets.drawing._page import write_page
+
+            write_page(self.canvas, path)
+
+    # What a subclass defines
 
     @property
     def trace(self) -> Trace:
         raise NotImplementedError
 
-    @property
-    def verdict(self) -> str:
-        """The line above the picture, on what came of the learner's code."""
-        return "" if _notebook.grading() else self.trace.verdict
-
-    @property
-    def verdict_kind(self) -> str:
-        return "" if _notebook.grading() else self.trace.verdict_kind
-
-    @property
-    def divergence(self) -> Divergence | None:
-        """The step and node at which the learner's function first leaves the reference, if any."""
-        return None if _notebook.grading() else self.trace.divergence
+    def judged(self) -> Verdict:
+        raise NotImplementedError
 
     def scene(self) -> Scene:
         raise NotImplementedError
@@ -65,50 +117,44 @@ class TraceView(ipywidgets.VBox):
         """What to show beside the picture about the selected node."""
         raise NotImplementedError
 
+    def row_of(self, node: Hashable) -> int:
+        raise NotImplementedError
+
     def controls(self) -> Sequence[ipywidgets.Widget]:
-        """Extra controls, shown beside the player."""
+        """The settings' controls, shown above the player."""
         return ()
 
-    def buttons(self) -> Sequence[ipywidgets.Widget]:
-        """Buttons to show in place of the player's own."""
-        return ()
+    def opening(self) -> Mapping[str, Any]:
+        """The canvas's first state, where that is not its default."""
+        return {}
 
     def clicked(self, row: int) -> None:
         """Respond to a click on a node, which has already been selected."""
 
+    def offer_taken(self) -> None:
+        """Respond to the button that `status` offers."""
+
     def still_step(self) -> int:
-        """The step that the still shows, unless the learner's function differs at one."""
         return -1
+
+    def status(self) -> dict[str, str]:
+        """The words above and below the picture."""
+        stride = self.trace.stride
+        skipping = f" To save memory, the player shows one in every {stride}." if stride > 1 else ""
+        return {**self.judged()._asdict(), "closing": self.trace.closing + skipping}
 
     def entry(self, step: int) -> Entry:
         """A step of the trace; where it was not kept, the nearest one that was."""
         return self.trace.find(step) or self.trace.entries[self.trace.position(step)]
 
-    def seek(self, step: int) -> None:
-        """Show a step: 0 is the start and -1 the last."""
-        if self.children and self.trace.entries:
-            self.player.seek(self.trace.position(step))
+    # Keeping the canvas up to date
 
-    def figure(self, step: int = -1) -> Figure:
-        """A matplotlib picture of a step, for slides: `.figure(3).savefig("step3.pdf")`."""
-        from graphstep.widgets.drawing._still import draw, notice
-
-        if _notebook.grading() or not self.trace.entries:
-            return notice(self.verdict)
-        return draw(self.scene(), self.trace, self.entry(step))
-
-    def redraw(self) -> None:
-        """Send the whole trace to the canvas."""
-        scene, canvas = self.scene(), self.canvas
-        with canvas.hold_sync():
-            canvas.geometry = scene.geometry.encode()
-            canvas.scene = scene.encode()
-            canvas.tail = {}
-            canvas.frames = [scene.encode_entry(entry) for entry in self.trace.entries]
-            self._show_status()
-        self._drawn = list(self.trace.entries)
-        self.player.resize(len(canvas.frames) or 1)
-        self._show_detail()
+    def redraw(self, **state: Any) -> None:
+        """Send the whole trace to the canvas, together with `state`."""
+        with self.canvas.hold_sync():
+            for name, value in {**self._whole_trace(), **state}.items():
+                setattr(self.canvas, name, value)
+            self._show_detail()
 
     def draw_new_steps(self) -> None:
         """Send what has changed in a trace that is still growing."""
@@ -120,48 +166,58 @@ class TraceView(ipywidgets.VBox):
             self.canvas.frames[start:] = frames = list(map(scene.encode_entry, entries[start:]))
             self.canvas.tail = {"start": start, "frames": frames}
             self._drawn = entries
-            self.player.resize(len(entries))
-        self._show_status()
+        self.canvas.status = self.status()
 
-    def _build(self) -> None:
+    def _whole_trace(self) -> dict[str, Any]:
+        scene, self._drawn = self.scene(), list(self.trace.entries)
+        return {
+            "geometry": scene.geometry.encode(),
+            "scene": scene.encode(),
+            "tail": {},
+            "frames": list(map(scene.encode_entry, self._drawn)),
+            "status": self.status(),
+        }
+
+    def _build(self) -> list[ipywidgets.Widget]:
         from graphstep.widgets.drawing._canvas import Canvas
-        from graphstep.widgets.drawing._player import Player
 
-        self.scene()  # bad input is refused here, before any widget is made
-        self.canvas = Canvas()
-        self.player = Player(self.canvas, self.buttons())
-        self.redraw()
+        state = {**self._whole_trace(), **self.opening()}
+        detail = self._detail(state.get("selected", -1), state.get("position", 0))
+        self.canvas = Canvas(title=self.title, detail=detail, **state)
         self.canvas.observe(self._show_detail, ["position", "selected"])
         self.canvas.on_msg(lambda _canvas, message, _buffers: self._receive(message))
-        bar = ipywidgets.HBox([self.player, *self.controls()]).add_class("gs-bar")
-        self.children = [bar, self.canvas]
+        return [ipywidgets.HBox(self.controls(), _dom_classes=["gs-bar"]), self.canvas]
+
+    def _awake(self) -> bool:
+        """Whether there is a canvas. One that was freed is built again."""
+        if not self.children and not _notebook.grading():
+            self.children = self._build()
+        return bool(self.children)
 
     def _receive(self, message: Mapping[str, Any]) -> None:
         if message["event"] == "click":
             self.canvas.selected = message["row"]
             self.clicked(message["row"])
+        elif message["event"] == "offer":
+            self.offer_taken()
         elif message["event"] == "out of date":
-            self.player.slider.send_state()
             self.canvas.send_state()
         elif message["event"] == "caught up":
             self.caught_up = True
 
-    def _show_status(self) -> None:
-        self.canvas.verdict = {"kind": self.verdict_kind, "text": self.verdict}
-        stride = self.trace.stride
-        skipping = f" To save memory, the player shows one in every {stride}." if stride > 1 else ""
-        self.canvas.closing = self.trace.closing + skipping
-
     def _show_detail(self, _change: object = None) -> None:
-        row, entries = self.canvas.selected, self.trace.entries
-        if row < 0 or not entries:
-            self.canvas.detail = {}
-            return
-        entry = entries[min(self.canvas.position, len(entries) - 1)]
+        self.canvas.detail = self._detail(self.canvas.selected, self.canvas.position)
+
+    def _detail(self, row: int, position: int) -> dict[str, Any]:
+        entries = self.trace.entries
+        # A click can cross on its way with a change to a smaller graph.
+        if not entries or not 0 <= row < len(entries[0].frame.values):
+            return {}
+        entry = entries[min(position, len(entries) - 1)]
         rows = list(self.detail(row, entry))
         if len(rows) > MAX_DETAIL_ROWS:
             rows[MAX_DETAIL_ROWS - 10 : -9] = [f"… and {len(rows) - MAX_DETAIL_ROWS + 1:,} more"]
-        self.canvas.detail = {"row": row, "step": entry.step, "rows": rows}
+        return {"row": row, "step": entry.step, "rows": rows}
 
     def _superseded(self) -> None:
         """Free the frames of a widget whose only output is about to be replaced."""
@@ -174,25 +230,19 @@ class TraceView(ipywidgets.VBox):
 
     def _ipython_display_(self) -> None:
         text = {"text/plain": repr(self)}
-        if _notebook.grading():
+        if not self._awake():
             display(text, raw=True)
             return
         if _notebook.current_cell() != self._cell:
             self._cell = None  # it is on show elsewhere, so it outlives the cell that made it
-        if not self.children:
-            self._build()
         display({**self._repr_mimebundle_(), **text}, raw=True)
         # Inside the widget's own bundle the still would lose to it, even where no widget can run.
         self._still = display(self._still_bundle(), raw=True, display_id=True)
 
     def _still_bundle(self) -> dict[str, Any]:
-        from graphstep.widgets.drawing._still import png
+        from graphstep.widgets.drawing._still import still_bundle
 
-        words = {"text/plain": " ".join(filter(None, [self.verdict, self.trace.closing]))}
-        if not self.trace.entries:
-            return words
-        step = self.divergence.step if self.divergence else self.still_step()
-        return {**words, "image/png": png(self.figure(step))}
+        return still_bundle(self.canvas, self.figure() if self.trace.entries else None)
 
     def __repr__(self) -> str:
-        return f"<{self.title} stepper: run this cell in JupyterLab to use it>"
+        return f"{self.title} stepper"

@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist
 
 from graphstep import datasets
 from graphstep.graphs import indexed
-from graphstep.widgets.drawing._layout import positions
+from graphstep.widgets.drawing._layout import communities, positions
 from tests.graphstep.strategies import graphs
 
 
@@ -58,3 +58,28 @@ def test_given_positions_are_used_and_checked():
     assert positions(indexed(G), line).tolist() == [[1, 0], [0, 0], [-1, 0]]
     with pytest.raises(ValueError, match=r"needs an \(x, y\) for node 1"):
         positions(indexed(G), {0: (0, 0)})
+
+
+@pytest.mark.parametrize("size", [30, 500])
+def test_the_order_of_the_nodes_does_not_change_the_picture(size):
+    G = nx.relabel_nodes(nx.barabasi_albert_graph(size, 3, seed=0), str)
+    shuffled = nx.Graph(list(G.edges)[::-1])
+    places = dict(zip(G, positions(indexed(G)).tolist(), strict=True))
+    assert positions(indexed(shuffled)).tolist() == [places[node] for node in shuffled]
+
+
+@pytest.mark.parametrize(
+    "G",
+    [
+        nx.les_miserables_graph(),
+        nx.barabasi_albert_graph(500, 4, seed=0),
+        nx.disjoint_union(nx.ring_of_cliques(20, 5), nx.empty_graph(3)),
+    ],
+)
+def test_communities_are_about_as_good_as_networkxs(G):
+    found = communities(indexed(G))
+    ours = [{node for node, each in zip(G, found, strict=True) if each == n} for n in set(found)]
+    theirs = nx.community.louvain_communities(G, weight=None, seed=0)
+    scores = [nx.community.modularity(G, groups, weight=None) for groups in (ours, theirs)]
+    assert scores[0] > 0.93 * scores[1]
+    assert list(np.bincount(found)) == sorted(np.bincount(found), reverse=True)

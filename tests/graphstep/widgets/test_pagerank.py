@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from torch_geometric.utils import from_networkx
 
 from graphstep import widgets
-from graphstep.widgets import _stepper as stepper_module
+from graphstep.widgets import _comparison
 from tests.graphstep.strategies import graphs
 
 KARATE = nx.karate_club_graph()
@@ -52,7 +52,10 @@ def test_an_oscillation_is_reported():
 def test_a_data_gives_the_same_ranks_and_the_learner_a_networkx_graph():
     stepper = widgets.pagerank(from_networkx(KARATE), step=right)
     assert stepper.values(-1) == pytest.approx(nx.pagerank(KARATE, weight=None, tol=1e-12))
-    assert stepper.verdict == "right agrees with the reference at every step."
+    assert (
+        stepper.verdict
+        == "right agrees with the reference at every step here, and on 20 small generated cases."
+    )
 
 
 @settings(max_examples=20)
@@ -99,7 +102,7 @@ def test_the_stepper_opens_on_the_first_step_and_node_that_differ():
     [
         (WEB, leaky, "dead ends is lost"),
         (KARATE, lambda G, beta, ranks: right(G, 1 - beta, ranks), "β is the chance of following"),
-        (KARATE, in_place, "build a new dict"),
+        (KARATE, in_place, "changes its argument `ranks`"),
         (KARATE, lambda G, beta, ranks: dict.fromkeys(G, 1), "add up to 34"),
     ],
 )
@@ -130,27 +133,28 @@ def crashes(G, beta, ranks):
         (lambda G, beta, ranks: dict.fromkeys(G), "a number for node 'A', but gave None"),
         (lambda G, beta, ranks: dict.fromkeys(G, "0.2"), "but gave '0.2'"),
         (lambda G, beta, ranks: ranks.clear(), "changed its argument but did not return"),
-        (lambda G, beta, ranks: G.remove_node("A"), "tries to change the graph"),
+        (lambda G, beta, ranks: G.remove_node("A"), "changed its argument but did not"),
     ],
 )
 def test_an_unusable_function_gets_a_line_and_the_reference_still_plays(step, line):
     stepper = widgets.pagerank(WEB, step=step)
-    assert line in stepper.canvas.verdict["text"]
+    assert line in stepper.canvas.status["text"]
     assert stepper.values(-1) == pytest.approx(nx.pagerank(WEB, tol=1e-12, max_iter=999))
     assert len(WEB) == 5
 
 
 def test_a_slow_function_is_checked_only_so_far_and_the_verdict_says_so(monkeypatch):
-    monkeypatch.setattr(stepper_module, "LEARNER_SECONDS", 1e-9)
-    assert "too slow to check them all" in widgets.pagerank(WEB, step=right).verdict
+    monkeypatch.setattr(_comparison, "CHECKING_SECONDS", 1e-9)
+    assert "too slow to check at every step" in widgets.pagerank(WEB, step=right).verdict
 
 
-def test_moving_beta_runs_both_functions_again():
+def test_moving_beta_runs_both_functions_again_and_goes_to_a_difference_that_appears():
     stepper = widgets.pagerank(WEB, beta=0, step=leaky)
     assert stepper.divergence is None
-    stepper.children[0].children[1].value = 0.5
+    stepper.children[0].children[0].value = 0.5
     assert stepper.values(-1) == pytest.approx(nx.pagerank(WEB, 0.5, tol=1e-12))
-    assert stepper.canvas.verdict["kind"] == "differs"
+    assert "first differs at step 1" in stepper.canvas.status["text"]
+    assert (stepper.canvas.position, stepper.canvas.selected) == (1, 0)
 
 
 def test_the_still_shows_both_panels_and_takes_names_as_text(tmp_path):
@@ -163,4 +167,4 @@ def test_the_still_shows_both_panels_and_takes_names_as_text(tmp_path):
         "total change",
         "rank",
     ]
-    assert r"$\oops$" in [text.get_text() for text in figure.axes[0].texts]
+    assert r"$\oops$" in [text.get_text().split()[0] for text in figure.axes[0].texts]

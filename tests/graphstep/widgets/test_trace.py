@@ -28,6 +28,6 @@ def test_a_step_that_was_not_kept_is_worked_out_again(monkeypatch):
     G = nx.karate_club_graph()
     stepper = widgets.pagerank(G)
     assert len(stepper.canvas.frames) <= 20
-    assert "one in every" in stepper.canvas.closing
+    assert "one in every" in stepper.canvas.status["closing"]
     for step, ranks in enumerate(pagerank_steps(G)):
         assert list(stepper.values(step).values()) == pytest.approx(ranks)

@@ -38,7 +38,7 @@ def test_it_opens_paused_and_records_what_a_plain_loop_would():
     plain = [report["loss"].item() for report in itertools.islice(descend(), 30)]
     assert stepper.advance(100).history["loss"] == plain
     assert stepper.values(0) != stepper.values(-1)
-    assert stepper.canvas.closing == "Trained for 30 epochs."
+    assert stepper.canvas.status["closing"] == "Trained for 30 epochs."
     assert [frame["step"] for frame in stepper.canvas.frames] == list(range(30))
 
 
@@ -75,7 +75,7 @@ def test_pause_does_not_wait_for_a_slow_epoch_and_loses_none():
     stepper.start()
     assert begun.wait(60)
     stepper.pause()
-    assert not stepper.canvas.playing
+    assert stepper.canvas.status["training"] == "paused"
     finish.set()
     assert stepper.advance(0).history["loss"] == [0]
     assert stepper.advance(2).history["loss"] == [0, 1, 2]
@@ -133,7 +133,7 @@ def unwritten():
 )
 def test_a_fault_stops_training_and_shows_in_the_widget(run, options, line):
     stepper = widgets.training(run, **options).advance(5)
-    assert line in stepper.canvas.verdict["text"]
+    assert line in stepper.canvas.status["text"]
     stepper.start()
     assert not stepper.running
 
@@ -150,4 +150,4 @@ def test_names_name_the_points_or_else_the_classes():
 def test_a_nan_label_is_no_label():
     stepper = widgets.training(descend, labels=torch.tensor([1, torch.nan, 0, torch.nan]), epochs=1)
     assert stepper.entry(0).frame.shade.tolist() == [1, -1, 0, -1]
-    assert stepper.canvas.closing == "Trained for 1 epoch."
+    assert stepper.canvas.status["closing"] == "Trained for 1 epoch."

@@ -10,7 +10,7 @@ import numpy as np
 from graphstep.graphs import IndexedGraph
 from graphstep.widgets._learner import Unusable, Unwritten
 from graphstep.widgets._text import counted
-from graphstep.widgets._trace import Entry, Frame, Trace
+from graphstep.widgets._trace import Entry, Frame, Trace, Verdict
 from graphstep.widgets._training.points import Points
 from graphstep.widgets._training.projection import Projection
 
@@ -30,6 +30,7 @@ class TrainingRecord:
         self.trace = Trace()
         self.history: dict[str, list[float]] = {}
         self.points: Points | None = None
+        self.verdict = Verdict()
         self.ended = False
 
     def add(self, outcome: Epoch | Unusable | None) -> None:
@@ -45,9 +46,9 @@ class TrainingRecord:
                     self.history.setdefault(name, []).append(value)
         except Unusable as problem:
             when = "" if isinstance(problem, Unwritten) else f"Stopped at epoch {done}. "
-            self.trace.verdict_kind, self.trace.verdict = problem.kind, f"{when}{problem}"
-        self.ended = bool(self.trace.verdict) or not outcome or len(self.trace) >= self.epochs
-        if self.ended and not self.trace.verdict:
+            self.verdict = Verdict(problem.kind, f"{when}{problem}")
+        self.ended = bool(self.verdict.text) or not outcome or len(self.trace) >= self.epochs
+        if self.ended and not self.verdict.text:
             self.trace.closing = f"Trained for {counted(len(self.trace), 'epoch')}."
 
     def _frame(self, epoch: Epoch) -> Frame:

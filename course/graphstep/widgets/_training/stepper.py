@@ -15,12 +15,11 @@ import numpy as np
 from graphstep.graphs import AnyGraph, indexed
 from graphstep.widgets import _notebook
 from graphstep.widgets._learner import Unusable
-from graphstep.widgets._text import number
-from graphstep.widgets._trace import Entry, Row, Trace
+from graphstep.widgets._text import listed, number
+from graphstep.widgets._trace import Entry, Row, Trace, Verdict
 from graphstep.widgets._training.points import Points
 from graphstep.widgets._training.record import Epoch, TrainingRecord
 from graphstep.widgets._view import TraceView
-from graphstep.widgets.drawing._controls import button
 from graphstep.widgets.drawing._scene import Scene
 
 Loop: TypeAlias = Callable[[], Iterator[Mapping[str, Any]]]
@@ -48,6 +47,10 @@ def training(
         It may add an "embedding", an "optimizer" and other numbers to plot.
     graph, labels, names
         The edges between the embedding's rows, their classes, and names for the rows or classes.
+
+    Returns
+    -------
+    Training
     """
     if not callable(run):
         raise TypeError("training takes the function itself, without brackets: training(run).")
@@ -59,6 +62,7 @@ def training(
 
 class Training(TraceView):
     title = "Training"
+    divergence = counterexample = None  # there is no reference to differ from
 
     def __init__(self, run: Loop, new_record: Callable[[], TrainingRecord]) -> None:
         self._new_record = new_record
@@ -140,8 +144,21 @@ class Training(TraceView):
         if self._loop:
             self._begin()
             if self.children:
-                self.redraw()
+                self.redraw(position=0)
             self._publish()
+
+    def judged(self) -> Verdict:
+        return self._record.verdict
+
+    def status(self) -> dict[str, str]:
+        state = "ended" if self._record.ended else "running" if self.running else "paused"
+        return {**super().status(), "training": state}
+
+    def row_of(self, node: Hashable) -> int:
+        keys = self._record.points.keys if self._record.points else ()
+        if node not in keys:
+            raise ValueError(f"The embedding has no point {node!r}. Its first are {listed(keys)}")
+        return keys.index(node)
 
     def scene(self) -> Scene:
         points = self._record.points or Points.of(0, None, None, None)
@@ -159,12 +176,6 @@ class Training(TraceView):
         names = ", ".join(self._record.points.geometry.names[other] for other in nearest)
         return [*rows, f"Nearest in the picture: {names or 'none'}."]
 
-    def buttons(self) -> Sequence[ipywidgets.Widget]:
-        self._toggle = button("play", "Train or pause (space)", self._start_or_pause, "Train")
-        self._toggle.add_class("gs-toggle")
-        self._single = button("step-forward", "Train for one epoch", self.advance, "1 epoch")
-        return [self._toggle, self._single, button("undo", "Start again", self.reset, "Reset")]
-
     def controls(self) -> Sequence[ipywidgets.Widget]:
         usual = math.log10(self.learning_rate or 0.01)
         self._rate = ipywidgets.FloatLogSlider(
@@ -174,9 +185,12 @@ class Training(TraceView):
             step=0.1,
             description="learning rate",
             readout_format=".2g",
+            layout={"display": None if self.learning_rate else "none"},
+            _dom_classes=["gs-wide"],
         )
+        self._shown_rate = self._rate.value
         self._rate.observe(self._rate_moved, "value")
-        return [self._rate.add_class("gs-wide")]
+        return [self._rate]
 
     def _begin(self) -> None:
         assert self._loop
@@ -226,13 +240,7 @@ class Training(TraceView):
         if not self.children:
             return
         with self._recording:
-            label = "Resume" if len(self.trace) > 1 else "Train"
-            with self._toggle.hold_sync():
-                self._toggle.description = "Pause" if self.running else label
-                self._toggle.icon = "pause" if self.running else "play"
-                self._toggle.disabled = self._single.disabled = self._record.ended
             self.draw_new_steps()
-            self.canvas.playing = self.running
             self._rate.layout.display = None if self.learning_rate else "none"
             self._shown_rate = self.learning_rate or self._rate.value
             self._rate.min = min(self._rate.min, math.log10(self._shown_rate))
@@ -244,18 +252,11 @@ class Training(TraceView):
         if not math.isclose(change["new"], self._shown_rate):
             self.learning_rate = change["new"]
 
-    def _start_or_pause(self) -> None:
-        self.pause() if self.running else self.start()
-
-    def _playing_changed(self, change: Mapping[str, Any]) -> None:
-        if change["new"] != self.running:
-            self._start_or_pause()
-
-    def _build(self) -> None:
-        super()._build()
-        self.canvas.live = True
-        self.canvas.observe(self._playing_changed, "playing")
-        self._publish()
+    def _receive(self, message: Mapping[str, Any]) -> None:
+        if message["event"] in ("start", "pause", "advance", "reset"):
+            getattr(self, message["event"])()
+        else:
+            super()._receive(message)
 
     def _superseded(self) -> None:
         self.pause()

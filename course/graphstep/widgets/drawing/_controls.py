@@ -1,17 +1,17 @@
-"""The buttons, menus and sliders that the player and the steppers share."""
+"""The buttons, menus and sliders that change the steppers' settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import ipywidgets
 
 
-def button(
-    icon: str, tooltip: str, action: Callable[[], object], text: str = ""
-) -> ipywidgets.Button:
-    widget = ipywidgets.Button(icon=icon, tooltip=tooltip, description=text)
-    widget.on_click(lambda _: action())
-    return widget
+class Counter(ipywidgets.Button, ipywidgets.ValueWidget):
+    """A button whose value goes up by one at each click."""
+
+    def __init__(self, value: int, description: str) -> None:
+        super().__init__(value=value, description=description)
+        self.on_click(lambda _: setattr(self, "value", self.value + 1))
 
 
 def menu(description: str, options: Sequence[Any], **value: Any) -> ipywidgets.Dropdown:

@@ -1,9 +1,9 @@
 """Everything that is to be drawn, in the one form that the canvas and the still both read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -14,9 +14,20 @@ from graphstep.widgets._text import number
 from graphstep.widgets._trace import Entry, Frame
 from graphstep.widgets.drawing._colours import Continuous, Scale
 
-RINGED, FOCUS, WRONG = 1, 2, 4
+RINGED, FOCUS, WRONG, NAMED = 1, 2, 4, 8
 STANDARD_SIZE = 50  # a size of this many is drawn at the standard radius
 MAX_NOTED_NODES = 300
+MAX_DISCUSSED_NODES = 25  # a mark on more nodes than this does not single them out
+MAX_EVEN_NODES = 60  # in a larger graph, hubs are drawn larger
+CLOSE_UP_NODES = 120  # about how many nodes stay in view when one is found
+
+
+class View(NamedTuple):
+    """How the learner is looking at the graph. The camera is as `camera.js` describes it."""
+
+    selected: int
+    alone: bool
+    camera: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,24 @@ class Geometry:
             return 1.0
         return float(np.quantile(scipy.spatial.KDTree(places).query(places, k=2)[0][:, 1], 0.2))
 
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        return np.bincount(self.edges.ravel(), minlength=len(self.names))
+
+    @cached_property
+    def radii(self) -> np.ndarray:
+        """Each node's size against the standard, where no value sets it."""
+        if len(self.names) <= MAX_EVEN_NODES:
+            return np.ones(len(self.names))
+        usual = np.median(self.degrees)
+        excess = (self.degrees - usual).clip(0) / max(self.degrees.max() - usual, 4 * usual, 1)
+        return 0.9 + np.log10(len(self.names)) * 0.85 * excess**0.7
+
+    @property
+    def close_up(self) -> float:
+        """The zoom at which a node that was searched for is shown."""
+        return max(1, (len(self.names) / CLOSE_UP_NODES) ** 0.5)
+
     @property
     def names_inside(self) -> bool:
         """Whether every name is short enough to be written on its node."""
@@ -52,6 +81,8 @@ class Geometry:
             "names": self.names,
             "xy": _pack(self.positions, "<f4"),
             "edges": _pack(self.edges, "<u4"),
+            "byDegree": _pack(np.argsort(self.degrees, kind="stable"), "<u4"),
+            "closeUp": self.close_up,
             "directed": self.directed,
             "spacing": self.spacing,
             "namesInside": self.names_inside,
@@ -67,18 +98,24 @@ class Panel:
     readings: np.ndarray
     sizes: np.ndarray
     flags: np.ndarray
-    notes: Sequence[str] | None
+    notes: Mapping[int, str] | None
 
     @classmethod
-    def of(cls, frame: Frame, scale: Scale, wrong: ArrayLike = ()) -> "Panel":
+    def of(cls, frame: Frame, scene: "Scene", wrong: ArrayLike = ()) -> "Panel":
+        scale = scene.scale
         shade = np.asarray(frame.values if frame.shade is None else frame.shade, dtype=float)
         flags = np.zeros(len(shade), dtype=np.uint8)
         for flag, rows in ((RINGED, frame.ringed), (FOCUS, frame.focus), (WRONG, wrong)):
             flags[np.asarray(rows, dtype=int)] |= flag
-        sizes = STANDARD_SIZE * _radii(shade, scale)
+        arrows = np.reshape(frame.arrows, (-1, 3))[:, :2]
+        noted = list(frame.notes or ())
+        for rows in (frame.ringed, frame.focus, wrong, frame.lit, frame.dashed, arrows, noted):
+            if np.size(rows) and len(marked := np.unique(rows)) <= MAX_DISCUSSED_NODES:
+                flags[marked.astype(int)] |= NAMED
+        sizes = STANDARD_SIZE * _radii(shade, scene)
         notes = frame.notes
         if notes is None and shade.ndim == 2 and shade.shape[1] <= 4 and len(shade) <= 40:
-            notes = [number(vector.round(2)) for vector in shade]
+            notes = dict(enumerate(number(vector.round(2)) for vector in shade))
         with np.errstate(invalid="ignore"):
             places = scale.places(shade).astype(np.uint8)
         readings = shade.max(axis=1) if shade.ndim == 2 else shade
@@ -89,14 +126,15 @@ class Panel:
         per_node = [self.places, self.sizes, self.flags]
         parts = {
             "nodes": _pack(self.readings, "<f4") + _pack(per_node, "u1"),
-            "notes": list(self.notes or ()) if len(self.flags) <= MAX_NOTED_NODES else None,
             "lit": _pack(frame.lit, "<u4"),
             "dashed": _pack(frame.dashed, "<u4"),
             "arrows": _pack(frame.arrows, "<f4"),
             "arrowNotes": list(frame.arrow_notes),
             "xy": None if frame.positions is None else _pack(frame.positions, "<f4"),
         }
-        return {name: part for name, part in parts.items() if part}
+        noted = self.notes is not None and len(self.notes) <= MAX_NOTED_NODES
+        encoded = {name: part for name, part in parts.items() if part}
+        return {**encoded, "notes": self.notes} if noted else encoded
 
 
 @dataclass(frozen=True)
@@ -117,10 +155,10 @@ class Scene:
         return ["Reference" if self.compared else "This step" if others else "", *others]
 
     def panels(self, entry: Entry) -> list[Panel | None]:
-        panels: list[Panel | None] = [Panel.of(entry.frame, self.scale)]
+        panels: list[Panel | None] = [Panel.of(entry.frame, self)]
         if self.compared:
-            panels.append(Panel.of(entry.yours, self.scale, entry.wrong) if entry.yours else None)
-        return panels + [Panel.of(frame, self.scale) for frame in self.beside.values()]
+            panels.append(Panel.of(entry.yours, self, entry.wrong) if entry.yours else None)
+        return panels + [Panel.of(frame, self) for frame in self.beside.values()]
 
     def encode(self) -> dict[str, Any]:
         return {
@@ -145,11 +183,13 @@ class Scene:
         }
 
 
-def _radii(shade: np.ndarray, scale: Scale) -> np.ndarray:
+def _radii(shade: np.ndarray, scene: Scene) -> np.ndarray:
+    scale = scene.scale
     if not (isinstance(scale, Continuous) and scale.sized):
-        return np.ones(len(shade))
-    growth = 0.85 if scale.power == 1 else 3.4  # where hubs are few, they can be large
-    return 0.6 + growth * np.sqrt(np.nan_to_num(scale.share(shade)))
+        return scene.geometry.radii[: len(shade)]
+    share = np.nan_to_num(scale.share(shade))
+    # Where hubs are few, they can be large.
+    return 0.6 + 0.85 * share**0.5 if scale.power == 1 else 0.8 + 3.2 * share**0.7
 
 
 def _pack(values: ArrayLike, dtype: str) -> bytes:

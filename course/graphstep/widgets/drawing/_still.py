@@ -2,6 +2,7 @@
 
 import warnings
 from base64 import b64encode
+from html import escape
 from io import BytesIO
 from textwrap import fill
 from typing import Any
@@ -9,18 +10,22 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from PIL import Image
 
 from graphstep.widgets._text import number
 from graphstep.widgets._trace import Entry, Trace
+from graphstep.widgets.drawing._canvas import STATIC, Canvas
 from graphstep.widgets.drawing._colours import CLASSES
-from graphstep.widgets.drawing._scene import Scene
-from graphstep.widgets.drawing._still_panel import ACCENT, EDGE, PANEL_INCHES, RINGS, draw_panel
+from graphstep.widgets.drawing._scene import Scene, View
+from graphstep.widgets.drawing._still_captions import ACCENT
+from graphstep.widgets.drawing._still_panel import EDGE, PANEL_INCHES, RINGS, draw_panel
 
 MARK_STYLES: dict[str, dict[str, Any]] = {
     **{mark: {"marker": "o", "mfc": "none", "mec": colour} for mark, (_, colour) in RINGS.items()},
@@ -30,6 +35,10 @@ MARK_STYLES: dict[str, dict[str, Any]] = {
 }
 # Matplotlib's own font has no Chinese, Japanese or Korean.
 WIDE_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK KR", "Malgun Gothic", "Arial Unicode MS")
+GOING_ON = (
+    "This is a picture of the stepper. To play it in JupyterLab, click its cell and choose "
+    "Kernel ▸ Restart Kernel and Run up to Selected Cell."
+)
 
 
 class Still(Figure):
@@ -41,11 +50,30 @@ class Still(Figure):
 
 def png(figure: Figure) -> str:
     """The figure as base64, in which characters that no font has are drawn as boxes."""
-    image = BytesIO()
+    image, canvas = BytesIO(), FigureCanvasAgg(figure)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(image, format="png", dpi=90)
+        pixels, size = canvas.print_to_buffer()
+    # With 256 colours it takes a third of the room in a notebook.
+    Image.frombytes("RGBA", size, pixels).quantize().save(image, format="png")
     return b64encode(image.getvalue()).decode()
+
+
+def still_bundle(canvas: Canvas, figure: Figure | None) -> dict[str, str]:
+    """The output that stands in for `canvas` until that has drawn, and wherever it cannot."""
+    verdict, closing = canvas.status["text"], canvas.status["closing"]
+    bundle, picture = {"text/plain": f"{verdict} {closing}".strip()}, ""
+    if figure:
+        bundle["image/png"] = png(figure)
+        text = escape(f"{canvas.title}. {figure.get_suptitle()}")
+        picture = f'<img alt="{text}" src="data:image/png;base64,{bundle["image/png"]}">'
+    style = (STATIC / "still.css").read_text("utf-8")
+    # The class mathjax_ignore keeps a name such as $x$ as text.
+    bundle["text/html"] = (
+        f'<div class="gs-still {canvas.still_name} mathjax_ignore"><style>{style}</style>'
+        f"<p>{escape(verdict)}</p>{picture}<p>{GOING_ON}</p></div>"
+    )
+    return bundle
 
 
 def notice(text: str) -> Figure:
@@ -55,7 +83,7 @@ def notice(text: str) -> Figure:
     return figure
 
 
-def draw(scene: Scene, trace: Trace, entry: Entry) -> Figure:
+def draw(scene: Scene, trace: Trace, entry: Entry, view: View) -> Figure:
     installed = {font.name for font in fontManager.ttflist}
     fonts = ["DejaVu Sans", *(name for name in WIDE_FONTS if name in installed)]
     with matplotlib.rc_context({"text.parse_math": False, "font.family": fonts, "font.size": 9}):
@@ -63,7 +91,7 @@ def draw(scene: Scene, trace: Trace, entry: Entry) -> Figure:
         panels = {title: panel for title, panel in titled if panel and len(panel.flags)}
         metrics = list(trace.entries[-1].frame.metrics)[:3]
         widths = [PANEL_INCHES] * len(panels) + [2.8] * bool(metrics)
-        figure = Still(figsize=(max(sum(widths), 7.5), 4.8), facecolor="white")
+        figure = Still(figsize=(max(sum(widths), 7.5), 4.8), dpi=90, facecolor="white")
         grid = figure.add_gridspec(
             len(metrics) or 1,
             len(widths) or 1,
@@ -81,7 +109,7 @@ def draw(scene: Scene, trace: Trace, entry: Entry) -> Figure:
         palette = scene.scale.palette("light")
         for column, (title, panel) in enumerate(panels.items()):
             axes = figure.add_subplot(grid[:, column], title=title)
-            draw_panel(axes, scene, panel, palette)
+            draw_panel(axes, scene, panel, palette, view)
         for row, name in enumerate(metrics):
             axes = figure.add_subplot(grid[row, -1], title=name)
             _draw_curve(axes, trace, entry, name, scene.log_metrics)

@@ -1,23 +1,27 @@
 """Belief propagation: each message as it is sent, beside the exact marginals."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from random import Random
 from typing import Any, Literal
 
 import ipywidgets
+import networkx as nx
 import numpy as np
 
 from graphstep.algorithms._belief_propagation import Propagation, propagate
 from graphstep.algorithms._markov_field import MarkovField
 from graphstep.graphs import AnyGraph
+from graphstep.inputs.classification import enumerate_marginals
+from graphstep.widgets._algorithm import Algorithm, Case, Frames, Positions, Step
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions, Step, Stepper
+from graphstep.widgets._stepper import Stepper
 from graphstep.widgets._text import ending, listed, number
 from graphstep.widgets._trace import Entry, Frame, Row
 from graphstep.widgets.drawing._colours import Beliefs
 from graphstep.widgets.drawing._controls import menu
-from graphstep.widgets.steppers._narration import arrows, described, likely_slip_in_shares
+from graphstep.widgets.steppers._narration import arrows, described, fitting_in_shares
 
 MAX_EDGES_ONE_BY_ONE = 100
 MAX_CHECKED_MESSAGES = 500
@@ -33,7 +37,7 @@ def belief_propagation(
     *,
     by: Literal["message", "round"] | None = None,
     pos: Positions = None,
-) -> "BeliefPropagation":
+) -> Stepper:
     """Step through belief propagation, one message at a time or, on a large graph, all at once.
 
     Parameters
@@ -44,13 +48,18 @@ def belief_propagation(
     step : (phi_i, psi_ij, incoming) -> vector
         Your own normalised message from i to j, where `incoming` lists the messages to i from its
         other neighbours. All are NumPy arrays.
+
+    Returns
+    -------
+    Stepper
     """
-    return BeliefPropagation(G, step, pos, phi=phi, psi=psi, schedule=by)
+    return Stepper(BeliefPropagation(G, step, pos, phi=phi, psi=psi, schedule=by))
 
 
-class BeliefPropagation(Stepper):
+class BeliefPropagation(Algorithm):
     title = "Belief propagation"
     marks = {"arrows": "message"}
+    directs_cases = False
 
     phi: Mapping[Hashable, Any] | None
     psi: Any
@@ -68,9 +77,8 @@ class BeliefPropagation(Stepper):
     def unit(self) -> str:  # type: ignore[override]
         return self.schedule or ("message" if self._is_small else "round")
 
-    def values(self, step: int = -1) -> dict[Hashable, Any]:
-        """Each node's belief, a probability for each of its states: -1 is the last step."""
-        beliefs = super().values(step).items()
+    def values(self, frame: Frame) -> dict[Hashable, Any]:
+        beliefs = super().values(frame).items()
         return {
             node: row[:size] for (node, row), size in zip(beliefs, self.field.states, strict=True)
         }
@@ -100,35 +108,44 @@ class BeliefPropagation(Stepper):
         return {} if self.exact is None else {"Exact marginals": Frame(self.exact)}
 
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
-        """Their frame's data holds the messages that they got wrong, by number."""
-        field, beliefs, wrong = self.field, frame.values.copy(), {}
+        """Their frame's data holds their messages, by number."""
+        field, beliefs, given = self.field, frame.values.copy(), {}
         sent = frame.data.sent
         sent = sent[np.diff(field.edges.indptr)[field.source[sent]] <= MAX_CHECKED_DEGREE]
         for message in sent[:: len(sent) // MAX_CHECKED_MESSAGES + 1]:
             phi, psi, incoming = self._inputs(message, before)
             expected = self._message(message, frame)
-            yours = learner.numbers(learner(phi, psi, list(incoming.values())), expected.shape)
-            if not np.allclose(yours, expected, rtol=1e-4, atol=1e-7):
-                wrong[message] = yours
+            result = learner(phi, psi, list(incoming.values()))
+            given[message] = yours = learner.numbers(result, expected.shape)
+            if not _agree(yours, expected):
                 belief = beliefs[field.target[message], : len(yours)]
                 with np.errstate(all="ignore"):
                     belief *= yours / np.where(expected > 0, expected, 1)
                     belief /= belief.sum()
-        texts = [number(wrong[message], 3) for message in sent if message in wrong]
-        shown = texts if texts and frame.arrow_notes else frame.arrow_notes
-        return replace(frame, values=beliefs, arrow_notes=shown, data=wrong) if sent.size else None
+        texts = [number(vector, 3) for vector in given.values()] if frame.arrow_notes else ()
+        return replace(frame, values=beliefs, arrow_notes=texts, data=given) if given else None
+
+    def cases(self, rng: Random) -> Iterator[Case]:
+        for phi, psi in enumerate_marginals(rng):
+            G = nx.empty_graph(phi)
+            G.add_edges_from(psi)
+            yield G, {"phi": phi, "psi": psi, "schedule": "message", "last_step": 2 * len(psi)}
 
     def differing(self, yours: Frame, frame: Frame) -> np.ndarray:
-        return np.isin(np.arange(len(self.graph)), self.field.target[list(yours.data)])
+        return np.isin(np.arange(len(self.graph)), self.field.target[[*self._wrong(frame, yours)]])
+
+    def compared_values(self, row: int, yours: Frame, frame: Frame) -> tuple[Any, Any]:
+        message, given = self._wrong_into(row, frame, yours)[0]
+        return given.tolist(), self._message(message, frame).tolist()
 
     def mismatch(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
-        message, given = self._wrong_into(row, yours)[0]
+        message, given = self._wrong_into(row, frame, yours)[0]
         sender = self.graph.nodes[self.field.source[message]]
         expected = number(self._message(message, frame))
         return f"your message from {sender} is {number(given)}, the reference is {expected}."
 
-    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
-        message, given = self._wrong_into(row, yours)[0]
+    def slips(self, before: Frame, frame: Frame, yours: Frame) -> Mapping[str, bool]:
+        message, given = next(iter((self._wrong(frame, yours) or yours.data).items()))
         phi, psi, incoming = self._inputs(message, before)
         product = np.prod([np.ones_like(phi), *incoming.values()], axis=0)
         slips = {
@@ -137,10 +154,12 @@ class BeliefPropagation(Stepper):
             "The incoming messages are missing from the product.": phi @ psi,
             "Multiply the incoming messages, do not add them.": phi * sum(incoming.values()) @ psi,
         }
+        if not incoming:  # what a sum of no messages should be is anyone's guess
+            slips.popitem()
         if len(psi) == len(psi.T):
             transposed = psi @ (phi * product)
             slips["psi_ij is transposed: sum over its rows, the sender's states."] = transposed
-        return likely_slip_in_shares(given, slips)
+        return fitting_in_shares(given, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         size, inbox = self.field.states[row], self._inbox(row)
@@ -155,14 +174,16 @@ class BeliefPropagation(Stepper):
         return rows
 
     def detail(self, row: int, entry: Entry) -> Sequence[Row]:
-        wrong = self._wrong_into(row, entry.yours) if entry.yours and entry.before else []
+        wrong = (
+            self._wrong_into(row, entry.frame, entry.yours) if entry.yours and entry.asked else []
+        )
         yours = [(f"your {self._name(at)}", "✗ differs", number(vector)) for at, vector in wrong]
         return [*self.explain(row, entry.before, entry.frame), *yours]
 
-    def controls(self) -> Sequence[ipywidgets.Widget]:
+    def controls(self) -> Mapping[str, ipywidgets.ValueWidget]:
         options = [("one at a time", "message"), ("all at once", "round")]
         send = menu("Send", options, value=self.unit)
-        return [self.bound("schedule", send)] if self._is_small else []
+        return {"schedule": send} if self._is_small else {}
 
     @property
     def _is_small(self) -> bool:
@@ -227,5 +248,14 @@ class BeliefPropagation(Stepper):
         nodes = self.graph.nodes
         return f"{nodes[self.field.source[message]]} → {nodes[self.field.target[message]]}"
 
-    def _wrong_into(self, row: int, yours: Frame) -> list[tuple[int, np.ndarray]]:
-        return [(at, vector) for at, vector in yours.data.items() if self.field.target[at] == row]
+    def _wrong(self, frame: Frame, yours: Frame) -> dict[int, np.ndarray]:
+        given = yours.data.items()
+        return {at: vector for at, vector in given if not _agree(vector, self._message(at, frame))}
+
+    def _wrong_into(self, row: int, frame: Frame, yours: Frame) -> list[tuple[int, np.ndarray]]:
+        wrong = self._wrong(frame, yours).items()
+        return [(at, vector) for at, vector in wrong if self.field.target[at] == row]
+
+
+def _agree(yours: np.ndarray, expected: np.ndarray) -> bool:
+    return bool((np.abs(yours - expected) <= 1e-7 + 1e-4 * expected).all())

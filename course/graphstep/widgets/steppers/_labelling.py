@@ -1,4 +1,4 @@
-"""The view that both node classifiers share: labelled nodes, which a click can change."""
+"""What both node classifiers share: labelled nodes, which a click can change."""
 
 from collections.abc import Hashable
 from functools import cached_property, partial
@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from graphstep.algorithms._inputs import Labels, class_codes
-from graphstep.widgets._stepper import Actions, Stepper
+from graphstep.widgets._algorithm import Actions, Algorithm, Settings
 from graphstep.widgets._text import class_name
+from graphstep.widgets._trace import Frame
 
 
-class Labelling(Stepper):
+class Labelling(Algorithm):
     given_labels: Labels
 
     @cached_property
@@ -21,7 +22,7 @@ class Labelling(Stepper):
     @cached_property
     def codes(self) -> np.ndarray:
         """Each node's class number, or -1. Clicks change these, never the caller's dict."""
-        return class_codes(self.graph, self.given_labels)[1]
+        return class_codes(self.graph, self.given_labels, self.classes)[1]
 
     @property
     def labelled(self) -> np.ndarray:
@@ -42,12 +43,13 @@ class Labelling(Stepper):
 
     def actions(self) -> Actions:
         setters = {
-            f"label as {name}": partial(self.relabel, code)
+            f"label as {name}": partial(self.relabelled, code)
             for code, name in enumerate(self.class_names)
         }
-        return {"explain": None, **setters, "clear a label": partial(self.relabel, -1)}
+        return {"explain": None, **setters, "clear a label": partial(self.relabelled, -1)}
 
-    def relabel(self, code: int, row: int) -> None:
+    def relabelled(self, code: int, row: int, _frame: Frame) -> Settings:
         """Give a node a class number, or clear its label if it has that one already."""
-        self.codes[row] = -1 if self.codes[row] == code else code
-        self.refresh()
+        codes = self.codes.copy()
+        codes[row] = -1 if codes[row] == code else code
+        return {"codes": codes}

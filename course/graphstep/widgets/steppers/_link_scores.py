@@ -1,8 +1,9 @@
 """Link scores for a pair of nodes, with the neighbours that they share lit."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from random import Random
 from typing import Any
 
 import ipywidgets
@@ -12,13 +13,15 @@ import numpy as np
 from graphstep import algorithms
 from graphstep.algorithms._link_scores import community_of
 from graphstep.graphs import AnyGraph
+from graphstep.inputs import similarity
+from graphstep.widgets._algorithm import Actions, Algorithm, Case, Frames, Positions, Settings, Step
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Actions, Frames, Positions, Step, Stepper
+from graphstep.widgets._stepper import Stepper
 from graphstep.widgets._text import counted, listed, number
 from graphstep.widgets._trace import Entry, Frame, Row
 from graphstep.widgets.drawing._colours import Categorical, ramp
 from graphstep.widgets.drawing._controls import menu
-from graphstep.widgets.steppers._narration import likely_slip, notes
+from graphstep.widgets.steppers._narration import fitting
 
 INDICES = {
     "common_neighbours": "Common neighbours",
@@ -41,7 +44,7 @@ def link_scores(
     index: str = "jaccard",
     communities: Any = None,
     pos: Positions = None,
-) -> "LinkScores":
+) -> Stepper:
     """Score `pair`, then step through the best other links that its first node could make.
 
     A value is a node's score with that first node.
@@ -52,6 +55,10 @@ def link_scores(
         Your own version of `index`. Its `G` is undirected, with no self-loops.
     communities : dict by node, list of sets, or name of a node attribute
         Needed by the two community indices.
+
+    Returns
+    -------
+    Stepper
     """
     if index not in INDICES:
         raise ValueError(f"There is no index {index!r}. Choose from: {', '.join(INDICES)}.")
@@ -59,7 +66,7 @@ def link_scores(
         raise ValueError(f"pair must be two different nodes, but it is {pair!r}.")
     if index.startswith("community") and communities is None:
         communities = "community"
-    return LinkScores(G, step, pos, pair=pair, index=index, given_communities=communities)
+    return Stepper(LinkScores(G, step, pos, pair=pair, index=index, given_communities=communities))
 
 
 class Roles(Categorical):
@@ -70,12 +77,14 @@ class Roles(Categorical):
         return [neutral, pair, common, ramp([neutral, pair], 4)[1]]
 
 
-class LinkScores(Stepper):
+class LinkScores(Algorithm):
     """A frame's data is the rows of its pair."""
 
     title = "Link scores"
     marks = {"dashed": "possible link", "lit": "path through a common neighbour"}
     checks_step_0 = True
+    directs_cases = False
+    restarts_on = ["pair"]
 
     pair: tuple[Hashable, Hashable] | None
     index: str
@@ -116,9 +125,17 @@ class LinkScores(Stepper):
     def scale(self) -> Categorical:
         return Roles("", ["the pair", "common neighbour", "neighbour of only one"])
 
+    def excuse(self) -> str:
+        own = self.given["index"]
+        return "" if self.index == own else f"It was written for the index “{INDICES[own]}”."
+
+    def cases(self, rng: Random) -> Iterator[Case]:
+        for G, u, v, communities in similarity.community_common_neighbours(rng):
+            known = None if self.given_communities is None else communities
+            yield G, {"pair": (u, v), "given_communities": known, "last_step": 0}
+
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
-        # Their function is one index, and is not wrong for differing from another.
-        if frame.data is None or self.index != self._given["index"]:
+        if frame.data is None:
             return None
         u, v = frame.data
         values = frame.values.copy()
@@ -129,7 +146,7 @@ class LinkScores(Stepper):
         first = self.graph.nodes[frame.data[0]]
         return f"paired with node {first}, {super().mismatch(row, before, frame, yours)}"
 
-    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+    def slips(self, before: Frame, frame: Frame, yours: Frame) -> Mapping[str, bool]:
         u, v = frame.data
         common, either = self._common(u, v), np.union1d(self._around(u), self._around(v))
         scores = algorithms.link_scores(self.graph, self.graph.nodes[u])
@@ -144,7 +161,7 @@ class LinkScores(Stepper):
                 slips[advice] = (1 / logarithm(self.degrees[common])).sum()
         slips["That counts the union of the neighbourhoods, not what they share."] = len(either)
         slips |= {f"That is the pair's {name} score.": score[v] for name, score in scores.items()}
-        return likely_slip(yours.values[v], slips)
+        return fitting(yours.values[v], slips)
 
     def detail(self, row: int, entry: Entry) -> Sequence[Row]:
         frame = entry.frame
@@ -155,28 +172,28 @@ class LinkScores(Stepper):
         node = self.graph.nodes[row]
         group = f" in community {self.communities[node]}" if self.communities else ""
         rows = [f"{role}, with degree {self.degrees[row]}{group}.", *frame.table]
-        # Where their function was not asked, their frame is the reference's own.
-        if entry.yours and entry.yours.values is not frame.values:
+        if entry.yours and entry.asked:
             outcome = "✗ differs" if np.size(entry.wrong) else "✓ agrees"
             rows.append(("yours", outcome, number(entry.yours.values[frame.data[1]])))
         return rows
 
-    def controls(self) -> Sequence[ipywidgets.Widget]:
+    def controls(self) -> Mapping[str, ipywidgets.ValueWidget]:
         options = [(name, index) for index, name in INDICES.items()][: 6 if self.communities else 4]
-        return [self.bound("index", menu("Rank by", options, value=self.index))]
+        return {"index": menu("Rank by", options, value=self.index)}
 
     def actions(self) -> Actions:
         return {
-            "pick the second node": lambda row: self._pick(1, row),
-            "pick the first node": lambda row: self._pick(0, row),
+            "pick the second node": partial(self._picked, 1),
+            "pick the first node": partial(self._picked, 0),
             "explain": None,
         }
 
-    def _pick(self, end: int, row: int) -> None:
-        rows = list(self.trace.entries[self.canvas.position].frame.data or [row])
-        if row not in rows:
-            rows[end] = row
-            self.refresh(0, pair=tuple(self.graph.nodes[at] for at in rows))
+    def _picked(self, end: int, row: int, frame: Frame) -> Settings:
+        rows = list(frame.data or [row])
+        if row in rows:
+            return {}
+        rows[end] = row
+        return {"pair": tuple(self.graph.nodes[at] for at in rows)}
 
     def still_step(self) -> int:
         return 0
@@ -233,7 +250,7 @@ class LinkScores(Stepper):
             total("1/{}", inside),
         ]
 
-    def _notes(self, u: int, v: int, score: float) -> list[str] | None:
+    def _notes(self, u: int, v: int, score: float) -> dict[int, str]:
         """The score under the second node and, given room, what goes into it under the others."""
         nodes, common = self.graph.nodes, self._common(u, v).tolist()
         texts = {v: f"score {number(score, 3)}"}
@@ -243,4 +260,4 @@ class LinkScores(Stepper):
                 texts = groups | {v: f"{groups[v]}, {texts[v]}"}
             else:
                 texts |= {row: f"degree {self.degrees[row]}" for row in common}
-        return notes(self.graph, (texts.get(row, "") for row in range(len(nodes))))
+        return texts

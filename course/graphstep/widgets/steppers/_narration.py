@@ -15,6 +15,7 @@ State = TypeVar("State")
 
 MAX_NOTED_NODES = 60
 MAX_DRAWN_EDGES = 400
+GIVEN = "These are the values that your function was given."
 
 
 def described(
@@ -32,9 +33,11 @@ def described(
     return steps.outcome, step, frame
 
 
-def notes(graph: IndexedGraph, texts: Iterable[str]) -> list[str] | None:
-    """A text for each node, unless there are too many nodes to read them."""
-    return list(texts) if len(graph) <= MAX_NOTED_NODES else None
+def notes(graph: IndexedGraph, texts: Iterable[str]) -> dict[int, str] | None:
+    """The texts by row, unless there are too many nodes to read them."""
+    if len(graph) > MAX_NOTED_NODES:
+        return None
+    return {row: text for row, text in enumerate(texts) if text}
 
 
 def arrows(sources: ArrayLike, targets: ArrayLike, amounts: ArrayLike = 0.7) -> np.ndarray:
@@ -64,18 +67,26 @@ def mean_working(
     return [*rows, ("mean", working, short(total / weights.sum()))]
 
 
-def likely_slip(yours: ArrayLike, slips: Mapping[str, ArrayLike], atol: float = 1e-8) -> str:
-    """The advice for the first slip that gives the learner's result."""
-    matches = (
-        advice
-        for advice, result in slips.items()
-        if np.allclose(yours, result, rtol=1e-4, atol=atol)
-    )
-    return next(matches, "")
+def fitting(
+    yours: ArrayLike, slips: Mapping[str, ArrayLike], atol: float = 1e-8
+) -> dict[str, bool]:
+    """For each slip's advice, whether its result is the learner's."""
+    return {
+        advice: np.allclose(yours, result, rtol=1e-4, atol=atol) for advice, result in slips.items()
+    }
 
 
-def likely_slip_in_shares(yours: np.ndarray, slips: Mapping[str, np.ndarray]) -> str:
+def fitting_in_shares(yours: np.ndarray, slips: Mapping[str, np.ndarray]) -> dict[str, bool]:
     """The same, once every result has been scaled to add up to 1."""
-    with np.errstate(all="ignore"):
-        shares = {advice: result / result.sum() for advice, result in slips.items()}
-        return likely_slip(yours / yours.sum(), shares)
+    shares = {advice: result / result.sum() for advice, result in slips.items()}
+    return fitting(yours / yours.sum(), shares)
+
+
+def fitting_where_linked(
+    degrees: np.ndarray, wrong: np.ndarray, yours: np.ndarray, slips: Mapping[str, np.ndarray]
+) -> dict[str, bool]:
+    """The same, for slips that say nothing of a node with no neighbours, nor explain its fault."""
+    linked = degrees.ravel() > 0
+    if wrong.any() and not wrong[linked].any():
+        return {}
+    return fitting(yours[linked], {advice: result[linked] for advice, result in slips.items()})

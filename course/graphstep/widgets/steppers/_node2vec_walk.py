@@ -1,21 +1,25 @@
 """A node2vec walk, with the odds of every move."""
 
-from collections.abc import Generator, Hashable, Sequence
+from collections.abc import Generator, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from random import Random
 
 import ipywidgets
 import numpy as np
 
 from graphstep import algorithms
-from graphstep.algorithms._walks import Move
+from graphstep.algorithms._walks import Move, next_move
 from graphstep.graphs import AnyGraph
+from graphstep.inputs._walks import step_probabilities
+from graphstep.widgets._algorithm import Actions, Algorithm, Case, Frames, Positions, Step
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Actions, Frames, Positions, Step, Stepper
+from graphstep.widgets._stepper import Stepper
 from graphstep.widgets._text import counted, number
 from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Categorical
-from graphstep.widgets.steppers._narration import arrows, described, likely_slip_in_shares, notes
+from graphstep.widgets.drawing._controls import Counter
+from graphstep.widgets.steppers._narration import arrows, described, fitting_in_shares
 
 MAX_LENGTH = 1000
 TRAIL = 12
@@ -35,7 +39,7 @@ def node2vec_walk(
     seed: int = 0,
     weight: str | None = None,
     pos: Positions = None,
-) -> "Node2VecWalk":
+) -> Stepper:
     """Follow a biased walk of `length` nodes. A low `p` draws it back, and a low `q` outward.
 
     A value is the chance that the walker goes to that node next.
@@ -45,23 +49,31 @@ def node2vec_walk(
     step : (G, previous, current, p, q) -> dict
         Your own chance of going next to each node of `G[current]`. It is not asked about the first
         move, which has no previous node.
+
+    Returns
+    -------
+    Stepper
     """
     if length > MAX_LENGTH:
         raise ValueError(f"A walk to watch has up to {MAX_LENGTH:,} nodes, not {length:,}.")
-    return Node2VecWalk(G, step, pos, weight, start=start, p=p, q=q, length=length, seed=seed)
+    return Stepper(
+        Node2VecWalk(G, step, pos, weight, start=start, p=p, q=q, length=length, seed=seed)
+    )
 
 
-class Node2VecWalk(Stepper):
+class Node2VecWalk(Algorithm):
     """A frame's data is its `Move`, and the rows of the last few stops."""
 
     title = "node2vec walk"
     marks = {"focus": "walker", "lit": "its trail", "arrows": "chance of a move"}
+    restarts_on = ["start"]
 
     start: Hashable
     p: float
     q: float
     length: int
     seed: int
+    first_move: tuple[Hashable, Hashable] | None = None  # a case's previous and current nodes
 
     @property
     def walk(self) -> list[Hashable]:
@@ -71,10 +83,7 @@ class Node2VecWalk(Stepper):
     def frames(self) -> Frames:
         finished, count, _ = yield from described(self._moves(), self._describe)
         seen = f"{counted(count, 'move')}, having seen {counted(len(set(self.walk)), 'node')}"
-        closing = f"The walk {'ends' if finished else 'meets a dead end'} after {seen}."
-        if self._learner and self.p == self.q:
-            closing += " While p equals q, a mix-up of the two cannot show."
-        return closing
+        return f"The walk {'ends' if finished else 'meets a dead end'} after {seen}."
 
     def scale(self) -> Categorical:
         names = [f"{way}: {bias}" for way, bias in zip(DIRECTIONS, BIASES, strict=True)]
@@ -84,12 +93,16 @@ class Node2VecWalk(Stepper):
         move, nodes = frame.data[0], self.graph.nodes
         if not move.weights.any():
             return None
-        G = self.graph.networkx
-        result = learner(G, nodes[move.previous], nodes[move.current], self.p, self.q)
+        ends = self.first_move or (nodes[move.previous], nodes[move.current])
+        result = learner(self.graph.networkx, *ends, self.p, self.q)
         neighbours = [nodes[row] for row in move.candidates]
         return self._with_chances(frame, learner.by_node(result, neighbours))
 
-    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+    def cases(self, rng: Random) -> Iterator[Case]:
+        for G, previous, current, p, q in step_probabilities(rng):
+            yield G, {"first_move": (previous, current), "p": float(p), "q": float(q)}
+
+    def slips(self, before: Frame, frame: Frame, yours: Frame) -> Mapping[str, bool]:
         move, p, q = frame.data[0], self.p, self.q
         given = yours.values[move.candidates]
         plain = move.weights / np.array([1 / p, 1, 1 / q])[move.distances]
@@ -97,12 +110,14 @@ class Node2VecWalk(Stepper):
             "Divide the weights by their sum, so that they add up to 1.": (1 / p, 1, 1 / q),
             "p and q are swapped: 1/p is for going back.": (1 / q, 1, 1 / p),
             "The weights are 1/p and 1/q, not p and q.": (p, 1, q),
+            "The weight for going back is 1/p, not p.": (p, 1, 1 / q),
+            "The weight for going outward is 1/q, not q.": (1 / p, 1, q),
             "A neighbour of the previous node has weight 1.": (1 / p, 1 / q, 1 / q),
             "Going back to the previous node has weight 1/p.": (1 / q, 1, 1 / q),
             "1/q is for a node that is not linked to the previous one.": (1 / p, 1 / q, 1),
         }
         slips = {advice: plain * np.array(bias)[move.distances] for advice, bias in biases.items()}
-        return likely_slip_in_shares(given, slips)
+        return fitting_in_shares(given, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         move, nodes = frame.data[0], self.graph.nodes
@@ -124,20 +139,27 @@ class Node2VecWalk(Stepper):
         working_out = f"{number(weight)} / {number(move.weights.sum())}"
         return [*rows, ("chance", working_out, number(frame.values[row]))]
 
-    def controls(self) -> Sequence[ipywidgets.Widget]:
-        again = ipywidgets.Button(description="Another walk", layout={"width": "max-content"})
-        again.on_click(lambda _: self.refresh(seed=self.seed + 1))
-        p = self.bound("p", _slider("p", self.p, "Low values draw the walker back"))
-        q = self.bound("q", _slider("q", self.q, "Low values draw the walker outward"))
-        return [p, q, again]
+    def controls(self) -> Mapping[str, ipywidgets.ValueWidget]:
+        return {
+            "p": _slider("p", self.p, "Low values draw the walker back"),
+            "q": _slider("q", self.q, "Low values draw the walker outward"),
+            "seed": Counter(self.seed, description="Another walk"),
+        }
 
     def actions(self) -> Actions:
-        return {"explain": None, "start there": self.mover("start", show=0)}
+        return {"explain": None, "start there": lambda row, _: {"start": self.graph.nodes[row]}}
 
     def _moves(self) -> Generator[Move, None, bool]:
-        return algorithms.node2vec_walk(
-            self.graph, self.start, self.p, self.q, length=self.length, seed=self.seed
-        )
+        graph, p, q = self.graph, self.p, self.q
+        if not self.first_move:
+            walk = algorithms.node2vec_walk
+            return (yield from walk(graph, self.start, p, q, length=self.length, seed=self.seed))
+        previous, current = map(graph.row, self.first_move)
+        if not graph.adjacency[previous, current]:
+            raise ValueError("The first move must follow an edge.")
+        yield next_move(graph.adjacency, None, previous, p, q)
+        yield next_move(graph.adjacency, previous, current, p, q)
+        return True
 
     def _describe(self, count: int, before: Frame | None, move: Move) -> Frame:
         trail = [*(before.data[1] if before else []), move.current][-TRAIL:]
@@ -177,7 +199,7 @@ class Node2VecWalk(Stepper):
         return replace(
             frame,
             values=values,
-            notes=notes(self.graph, (number(chance, 3) if chance else "" for chance in values)),
+            notes={row: number(values[row], 3) for row in move.candidates.tolist()},
             arrows=arrows(move.current, move.candidates, amounts / amounts.max(initial=1e-12)),
         )
 

@@ -1,8 +1,9 @@
 """PageRank: rank flowing along the links until it settles."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from random import Random
 
 import ipywidgets
 import numpy as np
@@ -11,13 +12,15 @@ from scipy.sparse.csgraph import connected_components
 
 from graphstep.algorithms._pagerank import pagerank_steps, teleport_distribution
 from graphstep.graphs import AnyGraph, IndexedGraph, indexed, transition_matrix
+from graphstep.inputs._walks import pagerank_step
+from graphstep.widgets._algorithm import Algorithm, Case, Frames, Positions, Step
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions, Step, Stepper
+from graphstep.widgets._stepper import Stepper
 from graphstep.widgets._text import ending, number
 from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Continuous
 from graphstep.widgets.drawing._controls import fraction_slider
-from graphstep.widgets.steppers._narration import MAX_DRAWN_EDGES, arrows, described, likely_slip
+from graphstep.widgets.steppers._narration import GIVEN, MAX_DRAWN_EDGES, arrows, described, fitting
 
 
 def pagerank(
@@ -28,7 +31,7 @@ def pagerank(
     personalization: Mapping[Hashable, float] | None = None,
     weight: str | None = None,
     pos: Positions = None,
-) -> "PageRank":
+) -> Stepper:
     """Step through PageRank, where `beta` is the chance of following a link.
 
     Parameters
@@ -39,20 +42,26 @@ def pagerank(
         Where surfers teleport, as they always do from a dead end. By default, to every node alike.
     weight
         The edge attribute that holds the weights. Without it, every edge counts as 1.
+
+    Returns
+    -------
+    Stepper
     """
-    return PageRank(G, step, pos, weight, beta=beta, personalization=personalization)
+    return Stepper(PageRank(G, step, pos, weight, beta=beta, personalization=personalization))
 
 
-class PageRank(Stepper):
+class PageRank(Algorithm):
     title = "PageRank"
     log_metrics = True
+    directs_cases = False  # they are of both kinds already
 
     beta: float
     personalization: Mapping[Hashable, float] | None
+    start: Mapping[Hashable, float] | None = None  # a case's ranks, to be scaled to sum 1
 
     @cached_property
     def graph(self) -> IndexedGraph:
-        return indexed(self._source, self._weight)  # here parallel edges add up
+        return indexed(self.G, self.weight)  # here parallel edges add up
 
     @cached_property
     def shares(self) -> sparse.csr_array:
@@ -85,23 +94,30 @@ class PageRank(Stepper):
         return {mark: text for mark, (text, shown) in marks.items() if shown}
 
     def frames(self) -> Frames:
-        steps = pagerank_steps(self.graph, self.beta, personalization=self.personalization)
+        start = teleport_distribution(self.graph, self.start)
+        steps = pagerank_steps(
+            self.graph, self.beta, personalization=self.personalization, start=start
+        )
         converged, count, _ = yield from described(steps, self._describe)
         advice = "" if converged else " Lower β so that surfers teleport."
         return ending(converged, count, "step") + advice
 
     def scale(self) -> Continuous:
         highest = max(entry.frame.values.max() for entry in self.trace.entries)
-        hubs_dwarf_the_rest = len(self.graph) > 200 and highest > 10 / len(self.graph)
+        hubs_dwarf_the_rest = len(self.graph) > 200 and highest > 5 / len(self.graph)
         return Continuous("rank", 0, highest, power=0.4 if hubs_dwarf_the_rest else 1, sized=True)
 
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         result = learner(self.graph.networkx, self.beta, self.graph.by_node(before.values))
-        yours = self._frame(learner.by_node(result, self.graph.nodes), frame.caption)
-        return replace(yours, data=learner.changed_its_input)
+        return self._frame(learner.by_node(result, self.graph.nodes), frame.caption)
 
-    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
-        given, old, beta = yours.values, before.values, self.beta
+    def cases(self, rng: Random) -> Iterator[Case]:
+        # Their function would have to know the personalization, which names this graph's nodes.
+        for G, beta, ranks in pagerank_step(rng) if self.personalization is None else ():
+            yield G, {"beta": beta, "start": ranks}
+
+    def slips(self, before: Frame, frame: Frame, yours: Frame) -> Mapping[str, bool]:
+        old, beta = before.values, self.beta
         arriving, stranded = old @ self.shares, old[self.dead_ends].sum() * self.teleport
         slips = {
             "The rank on dead ends is lost: their surfers should teleport.": (
@@ -121,18 +137,16 @@ class PageRank(Stepper):
                 beta * (self.shares @ old + stranded) + (1 - beta) * self.teleport
             ),
         }
-        if advice := likely_slip(given, slips, atol=0):
-            return advice
-        if yours.data:
-            return "It changes `ranks` while still reading from it: build a new dict."
-        if not np.isclose(given.sum(), 1, atol=1e-4):
-            return f"Your ranks add up to {number(given.sum())}, not 1."
-        return ""
+        return fitting(yours.values, slips, atol=0)
+
+    def broken_rule(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        total = yours.values.sum()
+        return "" if abs(total - 1) < 1e-4 else f"Your ranks add up to {number(total)}, not 1."
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         rank = number(frame.values[row])
         if before is None:
-            return [("start", f"1 / {len(self.graph)}", rank)]
+            return [("start", "" if self.start else f"1 / {len(self.graph)}", rank)]
         beta, old = self.beta, before.values
         links = self.graph.adjacency[:, [row]].tocoo()
         out = self.graph.adjacency.sum(axis=1)
@@ -154,13 +168,14 @@ class PageRank(Stepper):
         rows.append(("teleport", f"(1 − {number(beta)}) {share}", number((1 - beta) * landing)))
         return [*rows, ("new rank", "sum", rank)]
 
-    def controls(self) -> Sequence[ipywidgets.Widget]:
+    def controls(self) -> Mapping[str, ipywidgets.ValueWidget]:
         slider = fraction_slider("β", self.beta, 0.01, "The chance of following a link")
-        return [self.bound("beta", slider)]
+        return {"beta": slider}
 
     def _describe(self, _count: int, before: Frame | None, ranks: np.ndarray) -> Frame:
         if before is None:
-            return self._frame(ranks, f"Every node starts with 1/{len(ranks)} of the rank.")
+            even = f"Every node starts with 1/{len(ranks)} of the rank."
+            return self._frame(ranks, GIVEN if self.start else even)
         follows, teleports = number(100 * self.beta), number(100 * (1 - self.beta))
         caption = f"{follows}% of each node's rank follows its links, and {teleports}% teleports."
         return replace(

@@ -6,22 +6,27 @@ import numpy as np
 
 from graphstep import algorithms
 from graphstep.graphs import AnyGraph
-from graphstep.widgets._stepper import Actions, Frames, Positions, Stepper
+from graphstep.widgets._algorithm import Actions, Algorithm, Frames, Positions
+from graphstep.widgets._stepper import Stepper
 from graphstep.widgets._text import counted, listed, number
 from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Continuous
 from graphstep.widgets.steppers._narration import arrows, described, notes
 
 
-def receptive_field(G: AnyGraph, node: Hashable, *, pos: Positions = None) -> "ReceptiveField":
+def receptive_field(G: AnyGraph, node: Hashable, *, pos: Positions = None) -> Stepper:
     """Watch the receptive field of `node` grow with each message-passing layer.
 
     A value is 1 inside the field and 0 outside. Messages follow the edges' direction.
+
+    Returns
+    -------
+    Stepper
     """
-    return ReceptiveField(G, None, pos, node=node)
+    return Stepper(ReceptiveField(G, None, pos, node=node))
 
 
-class ReceptiveField(Stepper):
+class ReceptiveField(Algorithm):
     """A frame's shade is each node's distance to the target, or NaN outside the field."""
 
     title = "Receptive field"
@@ -64,7 +69,7 @@ class ReceptiveField(Stepper):
         ]
 
     def actions(self) -> Actions:
-        return {"explain": None, "move the target": self.mover("node")}
+        return {"explain": None, "move the target": lambda row, _: {"node": self.graph.nodes[row]}}
 
     def _describe(self, layers: int, before: Frame | None, field: np.ndarray) -> Frame:
         hops = np.array(before.shade if before else np.full(len(field), np.nan), dtype=np.float32)

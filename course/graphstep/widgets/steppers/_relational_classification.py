@@ -1,8 +1,9 @@
 """Relational classification: labels spreading by repeated averaging."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from random import Random
 from typing import Literal, NamedTuple
 
 import ipywidgets
@@ -10,18 +11,21 @@ import numpy as np
 
 from graphstep import algorithms
 from graphstep.algorithms._convergence import Steps
-from graphstep.algorithms._inputs import Labels, ascending_order
+from graphstep.algorithms._inputs import Labels, ascending_order, node_array
 from graphstep.graphs import AnyGraph
+from graphstep.inputs.classification import relational_sweep_on_other_graphs
+from graphstep.widgets._algorithm import Case, Frames, Positions, Step
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions, Step
+from graphstep.widgets._stepper import Stepper
 from graphstep.widgets._text import counted, ending, number
 from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Beliefs, Continuous, Scale
 from graphstep.widgets.drawing._controls import menu
 from graphstep.widgets.steppers._labelling import Labelling
-from graphstep.widgets.steppers._narration import arrows, likely_slip, mean_working
+from graphstep.widgets.steppers._narration import GIVEN, arrows, fitting, mean_working
 
 MAX_NODES_ONE_BY_ONE = 100
+UPDATES = {True: "in place", False: "all at once"}
 
 
 def relational_classification(
@@ -34,7 +38,7 @@ def relational_classification(
     tol: float = 1e-3,
     weight: str | None = None,
     pos: Positions = None,
-) -> "RelationalClassification":
+) -> Stepper:
     """Step through relational classification from `labels`, a dict of node -> class.
 
     Parameters
@@ -47,11 +51,17 @@ def relational_classification(
         If False, every node reads the sweep before.
     tol
         Stop after a sweep that moves no belief by this much.
+
+    Returns
+    -------
+    Stepper
     """
     if by not in ("sweep", "node"):
         raise ValueError(f'by must be "sweep" or "node", but it is {by!r}.')
-    return RelationalClassification(
-        G, step, pos, weight, given_labels=labels, in_place=in_place, by=by, tol=tol
+    return Stepper(
+        RelationalClassification(
+            G, step, pos, weight, given_labels=labels, in_place=in_place, by=by, tol=tol
+        )
     )
 
 
@@ -68,6 +78,7 @@ class RelationalClassification(Labelling):
     in_place: bool
     by: str
     tol: float
+    start: Mapping[Hashable, Sequence[float]] | None = None  # a case's odds of each class
     _answered: tuple[np.ndarray, np.ndarray] | None = None  # a sweep's input, and their output
 
     @property
@@ -95,11 +106,17 @@ class RelationalClassification(Labelling):
                 f'has {len(self.graph):,}. Use by="sweep".'
             )
         sweeps = algorithms.relational_classification(
-            self.graph, self.labels, classes=self.classes, in_place=self.in_place, tol=self.tol
+            self.graph,
+            self.labels,
+            classes=self.classes,
+            in_place=self.in_place,
+            start=self._first_beliefs(),
+            tol=self.tol,
         )
         old, count, rest = self._shown(next(sweeps)), 0, Steps(sweeps)
-        start = f"{len(self.labelled):,} of {counted(len(old), 'node')} labelled."
-        yield Frame(old, f"{start} The rest start undecided.", ringed=self.labelled)
+        labelled = f"{len(self.labelled):,} of {counted(len(old), 'node')} labelled."
+        others = GIVEN if self.start else "The rest start undecided."
+        yield Frame(old, f"{labelled} {others}", ringed=self.labelled)
         for count, new in enumerate(map(self._shown, rest), 1):
             yield from self._sweep(count, old, new)
             old = new
@@ -110,30 +127,45 @@ class RelationalClassification(Labelling):
             return Continuous(f"P({self.class_names[1]})", diverging=True)
         return Beliefs("likeliest class (paler is less sure)", self.class_names)
 
+    def excuse(self) -> str:
+        if self.in_place == self.given["in_place"]:
+            return ""
+        return f"It was written for the update “{UPDATES[self.given['in_place']]}”."
+
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
-        # Their function was written for one kind of update, and is not wrong for lacking the other.
-        if self.in_place != self._given["in_place"]:
-            return None
         old, done = _progress(before, frame)
         if self._answered is None or self._answered[0] is not old:
             rows = old if old.ndim > 1 else old.tolist()
             beliefs = dict(zip(self.graph.nodes, rows, strict=True))
             result = learner(self.graph.networkx, self.numbered_labels, beliefs)
             self._answered = old, learner.by_node(result, self.graph.nodes, old.shape[1:])
-        return replace(frame, values=_merge(done, self._answered[1], old))
+        return replace(frame, values=_merge(done, self._answered[1], old), data=self._answered)
 
     def first_wrong(self, rows: np.ndarray) -> int:
         return int(min(rows, key=self.turns.__getitem__))
 
-    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
-        assert self._answered
-        old, new = self._answered
-        edges = self.graph.adjacency.tocoo()
-        degree = edges.sum(axis=1)
+    def cases(self, rng: Random) -> Iterator[Case]:
+        classes = self.classes
+        for G, labels, beliefs in relational_sweep_on_other_graphs(rng):
+            # The generated belief is shared between a node's first class and another.
+            others = {node: rng.randrange(len(classes) - 1 or 1) for node in G}
+            corners = np.eye(len(classes))
+            start = {
+                node: (1 - belief) * corners[0] + belief * corners[-1 - others[node]]
+                for node, belief in beliefs.items()
+            }
+            named = {node: classes[code * (-1 - others[node])] for node, code in labels.items()}
+            yield G, {"given_labels": named, "start": start, "classes": classes, "by": "sweep"}
+
+    def broken_rule(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
         if self.codes[row] >= 0:
             return "A labelled node keeps its belief."
-        if not degree[row]:
-            return "A node with no neighbours keeps its belief."
+        return "" if self.neighbours(row)[0].size else "A node with no neighbours keeps its belief."
+
+    def slips(self, before: Frame, frame: Frame, yours: Frame) -> Mapping[str, bool]:
+        old, new = yours.data
+        edges = self.graph.adjacency.tocoo()
+        degree = edges.sum(axis=1)
 
         def swept(turns: np.ndarray, own: float = 0, divide: bool = True) -> np.ndarray:
             """The sweep in which each node reads their new beliefs of those with earlier turns."""
@@ -144,15 +176,14 @@ class RelationalClassification(Labelling):
             return _merge((self.codes < 0) & (degree > 0), means, old)
 
         turns, rows = self.turns * self.in_place, np.arange(len(old))
-        with np.errstate(all="ignore"):
-            slips = {
-                "Yours reads only the old beliefs: use each new one at once.": swept(0 * rows),
-                "Yours updates in place, but here all read the old beliefs.": swept(self.turns),
-                "Visit the nodes in ascending order, which is not the graph's own.": swept(rows),
-                "Divide the sum by the number of neighbours.": swept(turns, divide=False),
-                "Leave the node's own belief out of the mean.": swept(turns, own=1),
-            }
-        return likely_slip(new, slips)
+        slips = {
+            "Yours reads only the old beliefs: use each new one at once.": swept(0 * rows),
+            "Yours updates in place, but here all read the old beliefs.": swept(self.turns),
+            "Visit the nodes in ascending order, which is not the graph's own.": swept(rows),
+            "Divide the sum by the number of neighbours.": swept(turns, divide=False),
+            "Leave the node's own belief out of the mean.": swept(turns, own=1),
+        }
+        return fitting(new, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         belief = number(frame.values[row])
@@ -160,7 +191,7 @@ class RelationalClassification(Labelling):
         if self.codes[row] >= 0:
             return [("fixed", f"labelled as {self.class_names[self.codes[row]]}", belief)]
         if before is None:
-            return [("undecided", f"1 / {len(self.classes)}", belief)]
+            return [("start", "" if self.start else f"1 / {len(self.classes)}", belief)]
         if not others.size:
             return [("unchanged", "no neighbours", belief)]
         old, done = _progress(before, frame)
@@ -172,12 +203,20 @@ class RelationalClassification(Labelling):
         terms = [(self.graph.nodes[at], str(age)) for at, age in zip(others, ages, strict=True)]
         return mean_working(terms, _merge(fresh, frame.values[others], old[others]), weights)
 
-    def controls(self) -> Sequence[ipywidgets.Widget]:
-        updates = [("in place", True), ("all at once", False)]
-        settings = [self.bound("in_place", menu("Update", updates, value=self.in_place))]
+    def controls(self) -> Mapping[str, ipywidgets.ValueWidget]:
+        updates = [(name, in_place) for in_place, name in UPDATES.items()]
+        controls = {"in_place": menu("Update", updates, value=self.in_place)}
         if len(self.graph) <= MAX_NODES_ONE_BY_ONE:
-            settings.append(self.bound("by", menu("Step by", ["sweep", "node"], value=self.by)))
-        return settings
+            controls["by"] = menu("Step by", ["sweep", "node"], value=self.by)
+        return controls
+
+    def _first_beliefs(self) -> np.ndarray | None:
+        if not self.start:
+            return None
+        odds = node_array(self.graph, self.start, "start")
+        if not odds.any(axis=1).all():
+            raise ValueError("Each belief needs some class.")
+        return odds / odds.sum(axis=1, keepdims=True)
 
     def _shown(self, beliefs: np.ndarray) -> np.ndarray:
         return beliefs[:, 1].copy() if len(self.classes) == 2 else beliefs

@@ -1,9 +1,10 @@
 """Over-smoothing: repeated mean aggregation washing out the differences between nodes."""
 
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from random import Random
 from typing import Any
 
 import ipywidgets
@@ -15,13 +16,15 @@ from graphstep import algorithms
 from graphstep.algorithms._convergence import Steps
 from graphstep.algorithms._inputs import node_array
 from graphstep.graphs import AnyGraph
+from graphstep.inputs.expressiveness import smooth
+from graphstep.widgets._algorithm import Algorithm, Case, Frames, Positions, Step
 from graphstep.widgets._learner import Learner
-from graphstep.widgets._stepper import Frames, Positions, Step, Stepper
+from graphstep.widgets._stepper import Stepper
 from graphstep.widgets._text import ending, number
 from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Continuous
 from graphstep.widgets.drawing._controls import fraction_slider
-from graphstep.widgets.steppers._narration import described, likely_slip, mean_working
+from graphstep.widgets.steppers._narration import described, fitting_where_linked, mean_working
 
 SWAPS_TO_WATCH = 20
 
@@ -34,7 +37,7 @@ def smoothing(
     skip: float = 0.0,
     weight: str | None = None,
     pos: Positions = None,
-) -> "Smoothing":
+) -> Stepper:
     """Step through layers of mean aggregation, from a number for each node (by default, random).
 
     Parameters
@@ -42,11 +45,15 @@ def smoothing(
     step : (G, values, skip) -> dict
         Your own layer: `skip` times a node's own value plus `1 - skip` times the mean over
         `G[node]`. A node with no neighbours keeps its value.
+
+    Returns
+    -------
+    Stepper
     """
-    return Smoothing(G, step, pos, weight, given_values=values, skip=skip)
+    return Stepper(Smoothing(G, step, pos, weight, given_values=values, skip=skip))
 
 
-class Smoothing(Stepper):
+class Smoothing(Algorithm):
     title = "Over-smoothing"
     unit = "layer"
 
@@ -90,25 +97,28 @@ class Smoothing(Stepper):
         result = learner(self.graph.networkx, self.graph.by_node(before.values), self.skip)
         return replace(frame, values=learner.by_node(result, self.graph.nodes))
 
-    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
-        skip = self.skip
-        others, weights = self.neighbours(row)
-        if not others.size:
-            return "A node with no neighbours keeps its value."
-        old, given, degree = before.values, yours.values, weights.sum()
-        total = weights @ old[others]
+    def cases(self, rng: Random) -> Iterator[Case]:
+        return ((G, {"given_values": values, "skip": skip}) for G, values, skip in smooth(rng))
+
+    def broken_rule(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
+        return "" if self.neighbours(row)[0].size else "A node with no neighbours keeps its value."
+
+    def slips(self, before: Frame, frame: Frame, yours: Frame) -> Mapping[str, bool]:
+        edges, skip, old = self.graph.adjacency, self.skip, before.values
+        degrees, totals = edges.sum(axis=1), edges @ old
+        changed = sparse.tril(edges, k=-1) @ (yours.values - old)
         means = {
-            "Divide the sum by the number of neighbours.": total,
-            "Leave the node's own value out of the mean.": (total + old[row]) / (degree + 1),
+            "Divide the sum by the number of neighbours.": totals,
+            "Leave the node's own value out of the mean.": (totals + old) / (degrees + 1),
             "Yours reads values that it has just changed: fill a new dict.": (
-                weights @ np.where(others < row, given[others], old[others]) / degree
+                (totals + changed) / degrees
             ),
         }
-        slips = {advice: skip * old[row] + (1 - skip) * mean for advice, mean in means.items()}
-        slips["The node's own value, times skip, is missing."] = total / degree
+        slips = {advice: skip * old + (1 - skip) * mean for advice, mean in means.items()}
+        slips["The node's own value, times skip, is missing."] = totals / degrees
         advice = "skip is the weight of the node's own value, and 1 − skip that of the mean."
-        slips[advice] = (1 - skip) * old[row] + skip * total / degree
-        return likely_slip(given[row], slips)
+        slips[advice] = (1 - skip) * old + skip * totals / degrees
+        return fitting_where_linked(degrees, self.differing(yours, frame), yours.values, slips)
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         value = number(frame.values[row])
@@ -125,9 +135,9 @@ class Smoothing(Stepper):
             rows += [("own", "", number(old[row])), ("update", update, value)]
         return rows
 
-    def controls(self) -> Sequence[ipywidgets.Widget]:
+    def controls(self) -> Mapping[str, ipywidgets.ValueWidget]:
         slider = fraction_slider("skip", self.skip, 0.05, "The weight of a node's own value")
-        return [self.bound("skip", slider)]
+        return {"skip": slider}
 
     def _layers(self) -> Generator[np.ndarray, None, bool | None]:
         """The reference's layers, cut short with None once they plainly repeat in twos."""

@@ -1,43 +1,65 @@
 """Weisfeiler-Leman colour refinement."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 
 from graphstep import algorithms
-from graphstep.algorithms._inputs import Labels, numbered
+from graphstep.algorithms._inputs import Labels, in_node_order, numbered
 from graphstep.checks._brief import brief
 from graphstep.graphs import AnyGraph
+from graphstep.inputs.expressiveness import refine_colours
+from graphstep.widgets._algorithm import Algorithm, Case, Frames, Positions, Step
 from graphstep.widgets._learner import Learner, Unusable
-from graphstep.widgets._stepper import Frames, Positions, Step, Stepper
+from graphstep.widgets._stepper import Stepper
 from graphstep.widgets._text import counted, listed
 from graphstep.widgets._trace import Frame, Row
 from graphstep.widgets.drawing._colours import Categorical
 from graphstep.widgets.steppers._narration import described, notes
 
 MAX_NAMED_COLOURS = 252
+# What each slip takes for a node's signature, from its own colour and its neighbours'.
+SLIPS: dict[str, Callable[[int, list[int]], Hashable]] = {
+    "A node's own colour counts too.": lambda own, heard: tuple(sorted(heard)),
+    "How often a colour occurs matters, and a set forgets that.": (
+        lambda own, heard: (own, frozenset(heard))
+    ),
+    "The neighbours' order must not matter: sort their colours.": (
+        lambda own, heard: (own, tuple(heard))
+    ),
+    "Different colours can have the same sum.": lambda own, heard: (own, sum(heard)),
+    "Keep the node's own colour apart from its neighbours'.": (
+        lambda own, heard: tuple(sorted([own, *heard]))
+    ),
+}
 
 
 def weisfeiler_leman(
     G: AnyGraph, step: Step = None, *, colours: Labels | None = None, pos: Positions = None
-) -> "WeisfeilerLeman":
+) -> Stepper:
     """Step through colour refinement, with every node alike at the start unless given `colours`.
 
     Parameters
     ----------
     step : (G, colours) -> dict
         Your own round. Colours may be anything hashable: only which nodes share one is checked.
+
+    Returns
+    -------
+    Stepper
     """
-    return WeisfeilerLeman(G, step, pos, colours=colours)
+    return Stepper(WeisfeilerLeman(G, step, pos, colours=colours))
 
 
-class WeisfeilerLeman(Stepper):
+class WeisfeilerLeman(Algorithm):
     title = "Weisfeiler-Leman"
     unit = "round"
 
     colours: Labels | None
+    keeps_numbers = False  # a case is about its very numbers, so they are not renumbered
 
     def frames(self) -> Frames:
         rounds = algorithms.weisfeiler_leman(self.graph, self.colours)
@@ -50,9 +72,9 @@ class WeisfeilerLeman(Stepper):
         return f"Stable after {counted(count - 1, 'round')}. {rest}"
 
     def scale(self) -> Categorical:
-        count = self.trace.entries[-1].frame.values.max() + 1
-        names = range(count if count <= MAX_NAMED_COLOURS else 0)
-        return Categorical("colour", [str(name) for name in names])
+        used = set(self.trace.entries[-1].frame.values.tolist())
+        colours = range(max(used) + 1 if max(used) < MAX_NAMED_COLOURS else 0)
+        return Categorical("colour", [str(colour) * (colour in used) for colour in colours])
 
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
         result = learner(self.graph.networkx, self.graph.by_node(before.values))
@@ -82,16 +104,19 @@ class WeisfeilerLeman(Stepper):
             return f"yours tells it from node {name}, but both see the same colours ({own})."
         return f"yours gives it ({own}) the same colour as node {name} ({theirs})."
 
-    def hint(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
-        old = before.values
-        other = _disputed(row, yours.values, frame.values)
-        if frame.values[other] == frame.values[row]:
-            return "Only the old colours may matter, not the neighbours' order or names."
-        if old[row] != old[other]:
-            return "A node's own colour counts too."
-        if set(self._heard(row, old)) == set(self._heard(other, old)):
-            return "How often a colour occurs matters, and a set forgets that."
-        return ""
+    def cases(self, rng: Random) -> Iterator[Case]:
+        for G, colours in refine_colours(rng):
+            yield G, {"colours": colours, "keeps_numbers": True}
+
+    def slips(self, before: Frame, frame: Frame, yours: Frame) -> Mapping[str, bool]:
+        # Their copy of the graph may list a node's neighbours in another order than the original.
+        G, old = self.graph.networkx.copy(), self.graph.by_node(before.values)
+        seen = [(old[node], [old[other] for other in G[node]]) for node in G]
+        groups = numbered(yours.values.tolist())
+        return {
+            advice: np.array_equal(groups, numbered(signature(*each) for each in seen))
+            for advice, signature in SLIPS.items()
+        }
 
     def explain(self, row: int, before: Frame | None, frame: Frame) -> Sequence[Row]:
         colour = frame.values[row]
@@ -112,14 +137,16 @@ class WeisfeilerLeman(Stepper):
 
     def _describe(self, _count: int, before: Frame | None, groups: np.ndarray) -> Frame:
         colours = _inherited(before.values, groups) if before else groups
-        count = int(colours.max()) + 1
+        if self.keeps_numbers and not before:
+            colours = np.array(in_node_order(self.graph, self.colours, "colours"))
+        count = len(np.unique(colours))
         caption = counted(count, "colour")
         if before:
-            was = before.values.max() + 1
+            was = len(np.unique(before.values))
             caption += f", up from {was:,}" if count > was else ", as before"
         return Frame(colours, f"{caption}.", notes=self._notes(colours), metrics={"colours": count})
 
-    def _notes(self, colours: np.ndarray) -> list[str] | None:
+    def _notes(self, colours: np.ndarray) -> dict[int, str] | None:
         return notes(self.graph, (f"colour {colour}" for colour in colours))
 
     def _heard(self, row: int, colours: np.ndarray) -> list[int]:

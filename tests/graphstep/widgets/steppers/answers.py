@@ -26,7 +26,7 @@ def shares(G, predicted, num_classes, divide=True):
 
 def message(phi, psi, incoming, transpose=False, normalise=True):
     for vector in incoming:
-        phi *= vector
+        phi = phi * vector
     sums = psi @ phi if transpose else phi @ psi
     return sums / sums.sum() if normalise else sums
 

@@ -93,8 +93,18 @@ def test_switching_the_update_does_not_accuse_a_right_sweep():
     stepper = relational(step=sweep)
     choose(stepper, "Update", False)
     assert stepper.values(1)[2] == pytest.approx(2 / 3) and stepper.divergence is None
+    assert stepper.verdict == "sweep is not checked now. It was written for the update “in place”."
     choose(stepper, "Update", True)
     assert stepper.verdict_kind == "same"
+
+
+def test_changing_what_a_step_is_keeps_the_place_in_the_run():
+    stepper = relational(by="node")
+    stepper.seek(5)
+    choose(stepper, "Step by", "sweep")
+    assert stepper.canvas.position == 1
+    choose(stepper, "Step by", "node")
+    assert stepper.canvas.position == 6
 
 
 def test_clicks_set_and_clear_labels_in_a_copy():

@@ -150,5 +150,5 @@ def test_an_empty_graph_is_refused(make):
 def test_nothing_runs_while_grading(name, monkeypatch):
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
     stepper = STEPPERS[name][0](KITE, lambda *_: pytest.fail("called"))
-    assert "graph" not in vars(stepper) and not stepper.children
+    assert "graph" not in vars(stepper.algorithm) and not stepper.children
     assert list(stepper.values(-1)) == list(KITE)

@@ -50,7 +50,7 @@ def search_in_place(G, states):
 @pytest.mark.parametrize(
     ("step", "node", "hint"),
     [
-        (partial(search, aggregate=np.mean), 0, "must stay 0 or 1"),
+        (partial(search, aggregate=np.mean), 0, "must stay exactly 0 or 1"),
         (partial(search, aggregate=lambda heard: max(heard[1:])), 0, "stays reached"),
         (search_in_place, 2, "one hop a step"),
     ],
@@ -80,9 +80,13 @@ def test_one_bipartite_component_is_enough_to_stop_smoothing_from_converging():
     assert "Each component tends" in widgets.smoothing(G, skip=0.5).trace.closing
 
 
-@pytest.mark.parametrize(("skip", "hint"), [(0, "times skip, is missing"), (0.75, "skip is the")])
-def test_a_misplaced_skip_is_caught(skip, hint):
-    stepper = widgets.smoothing(PATH, [6, 1, 0, 0], lambda G, h, _: smooth(G, h, skip), skip=0.25)
+@pytest.mark.parametrize(
+    ("slip", "hint"), [(lambda _: 0, "times skip, is missing"), (lambda s: 1 - s, "skip is the")]
+)
+def test_a_misplaced_skip_is_caught(slip, hint):
+    stepper = widgets.smoothing(
+        PATH, [6, 1, 0, 0], lambda G, h, s: smooth(G, h, slip(s)), skip=0.25
+    )
     assert (stepper.divergence.step, stepper.divergence.node) == (1, 0)
     assert hint in stepper.verdict
 

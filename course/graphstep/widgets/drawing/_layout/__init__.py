@@ -1,13 +1,15 @@
-"""Where to draw each node. The same graph always gets the same picture."""
+"""Where to draw each node. The same graph, in any order, always gets the same picture."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from graphstep.graphs import IndexedGraph
+from graphstep.widgets.drawing._layout.communities import louvain
 from graphstep.widgets.drawing._layout.forces import force_layout
 from graphstep.widgets.drawing._layout.stress import stress_layouts
 
@@ -15,6 +17,7 @@ CORA_LAYOUT = Path(__file__).with_name("cora.npz")
 CORA_NODES = 2708
 ASPECT = 1.5
 STRESS_PAIRS = 400_000
+UNTANGLED_NODES = 60
 
 
 def positions(
@@ -26,7 +29,19 @@ def positions(
     if pos is not None:
         return centred(_checked(graph, pos))
     shipped = _shipped(graph)
-    return centred(arrange(graph.links) if shipped is None else shipped)
+    return centred(_by_name(arrange, graph) if shipped is None else shipped)
+
+
+def communities(graph: IndexedGraph) -> np.ndarray:
+    """Each node's community, as the layout gathers them. 0 is the largest."""
+    return _by_name(louvain, graph)
+
+
+def _by_name(work: Callable[[sparse.csr_array], np.ndarray], graph: IndexedGraph) -> np.ndarray:
+    """`work` on the links, with the nodes sorted so that the graph's own order does not matter."""
+    names = [(0, node) if isinstance(node, Real) else (1, str(node)) for node in graph.nodes]
+    order = np.array(sorted(range(len(graph)), key=names.__getitem__))
+    return work(graph.links[order][:, order].sorted_indices())[np.argsort(order)]
 
 
 def centred(points: np.ndarray) -> np.ndarray:
@@ -42,14 +57,26 @@ def arrange(links: sparse.csr_array, effort: int = 1) -> np.ndarray:
     # Stress costs a component's size for each of its nodes; spend a fixed budget, smallest first.
     affordable = np.cumsum(sizes[order[::-1]])[::-1] <= STRESS_PAIRS
     largest = max(12, sizes[order][~affordable].min(initial=len(sizes) + 1) - 1)
+    # Where every node is near every other, distance makes a tangle, and only communities part it.
+    tangled = sizes.max() > UNTANGLED_NODES and _diameter(links, order[0]) < 2 * np.log(sizes.max())
+    largest = min(largest, UNTANGLED_NODES) if tangled else largest
     blocks = []
     if (rows := order[sizes[order] > largest]).size:
-        blocks.append((rows, force_layout(links[rows][:, rows], effort)))
+        community = louvain(links)[rows] if tangled else np.zeros(len(rows))
+        blocks.append((rows, force_layout(links[rows][:, rows], community, effort)))
     for size in np.unique(sizes[sizes <= largest])[::-1]:
         rows = order[sizes[order] == size]
         layouts = stress_layouts(links[rows][:, rows], size)
         blocks += zip(rows.reshape(-1, size), layouts, strict=True)
     return _packed(blocks, len(sizes))
+
+
+def _diameter(links: sparse.csr_array, row: int) -> float:
+    """Nearly the longest distance in a row's component: the most hops from its furthest node."""
+    for _ in range(2):
+        hops = np.nan_to_num(dijkstra(links, unweighted=True, indices=row), posinf=0)
+        row = int(hops.argmax())
+    return hops.max()
 
 
 def _packed(blocks: list[tuple[np.ndarray, np.ndarray]], count: int) -> np.ndarray:

@@ -13,15 +13,18 @@ from scipy.spatial import KDTree
 from graphstep.widgets.drawing._layout.stress import CLEARANCE, level
 
 PIVOTS = 16
+BETWEEN_COMMUNITIES = 0.15  # how hard such an edge pulls, against one inside a community
 MAX_DENSITY = 1.2
 
 
-def force_layout(links: sparse.csr_array, effort: int = 1) -> np.ndarray:
+def force_layout(links: sparse.csr_array, community: np.ndarray, effort: int = 1) -> np.ndarray:
     """Positions for nodes that each have a link, with about a unit of area for each node."""
     count = links.shape[0]
-    edges, degree = sparse.triu(links).tocoo(), links.sum(axis=1)
+    edges = sparse.triu(links).tocoo()
     sources, targets = edges.row.astype(np.intp), edges.col.astype(np.intp)
-    strength = ((1 / degree[sources] + 1 / degree[targets]) / 2).astype(np.float32)
+    weight = np.where(community[sources] == community[targets], 1, BETWEEN_COMMUNITIES)
+    degree = np.bincount(np.r_[sources, targets], np.r_[weight, weight], count)
+    strength = (weight * (1 / degree[sources] + 1 / degree[targets]) / 2).astype(np.float32)
     pull = sparse.csr_array(
         (np.r_[strength, -strength], (np.r_[targets, sources], np.tile(np.arange(edges.nnz), 2))),
         shape=(count, edges.nnz),
@@ -42,7 +45,9 @@ def force_layout(links: sparse.csr_array, effort: int = 1) -> np.ndarray:
         velocity = (0.9 if progress < 0.95 else 0.6) * velocity + 1.2 * mobility * force
         points = (points + velocity).astype(np.complex64)
     points = _pull_in_outliers(points)
-    points = points * np.sqrt(count) * 0.85 / np.abs(points).max()
+    # A small graph is packed tighter, so that its nodes spread over more of the picture.
+    radius = np.sqrt(count) * np.interp(count, [100, 1000], [0.55, 0.85])
+    points = points * radius / np.abs(points).max()
     return level(_remove_overlaps(_thin_out(points), rounds=effort**2 * 15))
 
 

@@ -1,14 +1,18 @@
 // Ties the parts to the widget's state. Python works everything out; this only draws it.
 
 import { Charts } from "./chart.js";
-import { clamp, element, readTheme } from "./common.js";
-import { legendItems, workingTable } from "./legend.js";
+import { button, element, readTheme, typed } from "./common.js";
+import { Detail } from "./detail.js";
+import { legendItems } from "./legend.js";
+import { Player } from "./player.js";
+import { Search } from "./search.js";
 import { Stage } from "./stage.js";
 
 const FLOW_MILLISECONDS = 380;
-const REPORT_MILLISECONDS = { stepping: 20, racing: 200 };
-const KEYS_HELP = "← → step · space play · Home, End · + − F zoom · [ ] pick a node";
-const VERDICT_SIGNS = { same: "✓", differs: "✗", error: "!", unwritten: "…" };
+const KEYS_HELP = "← → step · space play · + − F zoom · [ ] pick a node · N show it alone";
+const VERDICT_SIGNS = { same: "✓", differs: "✗", error: "!", unwritten: "…", unchecked: "…" };
+const OFFLINE = "The kernel has stopped, so this stepper can only replay. To go on, click its cell and choose Kernel ▸ Restart Kernel and Run up to Selected Cell.";
+const STATE = ["geometry", "scene", "frames", "tail", "status", "detail", "selected", "alone", "camera"];
 
 // Frames sent while training runs are added to the model's list, once for all of its views.
 function initialize({ model }) {
@@ -23,188 +27,193 @@ function initialize({ model }) {
   merge();
 }
 
-function render({ model, el }) {
-  const change = (name, value) => {
-    model.set(name, value);
+// ipywidgets gives a slider's handle no name for a screen reader, and may draw it after the canvas.
+function nameSliders(stepper) {
+  const bar = stepper?.querySelector(".gs-bar");
+  const name = () => {
+    for (const handle of bar.querySelectorAll(".noUi-handle")) handle.ariaLabel = handle.closest(".widget-slider").querySelector("label").textContent;
+  };
+  if (!bar) return;
+  new MutationObserver(name).observe(bar, { childList: true, subtree: true });
+  name();
+}
+
+export function render({ model, el, saved = false }) {
+  // Changes are noted as they come, and dealt with together at the next repaint.
+  const stale = new Set(STATE);
+  let request = 0, theme;
+  const schedule = () => (request ||= requestAnimationFrame(paint));
+  const outdate = (name) => stale.add(name) && schedule();
+
+  const change = (values) => {
+    for (const [name, value] of Object.entries(values)) model.set(name, value);
     model.save_changes();
   };
-  // A step is painted first and reported after, since telling the slider and the kernel takes longer.
-  let ahead = null, reporting = 0, ticking = 0;
-  const position = () => ahead ?? model.get("position");
-  const seek = (wanted) => {
-    ahead = clamp(wanted, 0, model.get("last"));
-    moved();
-  };
-  const report = () => {
-    if (ahead !== null) change("position", Math.min(ahead, model.get("last")));
-    ahead = null;
-    reporting = 0;
-  };
-  const autoplaying = () => model.get("playing") && !model.get("live");
-  const tick = () => {
-    if (!autoplaying()) return;
-    if (position() < model.get("last")) seek(position() + 1);
-    else change("playing", false);
-  };
+  const select = (row) => change(row < 0 ? { selected: row, alone: false } : { selected: row });
   const pick = (row) => {
-    change("selected", row);
+    select(row);
     if (row >= 0) model.send({ event: "click", row });
   };
+  const find = (row) => {
+    change({ selected: row, camera: model.get("alone") ? {} : stage.closeUp(row) });
+    if (detail.neighbours.contains(document.activeElement)) detail.rows.focus({ preventScroll: true });
+  };
+  const toggleAlone = () => model.get("selected") >= 0 && change({ alone: !model.get("alone"), camera: {} });
 
-  const stage = new Stage(pick, schedule), charts = new Charts(seek);
-  const [verdict, caption, closing, legend, detail] = ["verdict", "caption", "closing", "legend", "detail"].map((name) => element("div", `gs-${name}`));
-  const side = element("div", "gs-side", charts.root, detail);
+  const [caption, closing, legend, announcer] = ["caption", "closing", "legend", "announcer"].map((name) => element("div", `gs-${name}`));
+  const player = new Player(model, () => outdate("position"));
+  const stage = new Stage(pick, schedule, (camera) => change({ camera }));
+  const charts = new Charts((position) => player.seek(position));
+  const search = new Search(find, (text) => (announcer.textContent = caption.textContent = text));
+  const detail = new Detail(find, toggleAlone);
+  const finding = element("span", ""), offer = button("", "", () => model.send({ event: "offer" }));
+  const verdict = element("div", "gs-verdict", finding, offer), hider = element("style", "");
   const root = element(
     "div",
     "gs-canvas",
+    element("div", "gs-offline", OFFLINE),
+    element("div", "gs-top", player.root, search.root),
     verdict,
     caption,
-    element("div", "gs-body", element("div", "gs-main", stage.root, legend), side),
+    element("div", "gs-body", element("div", "gs-main", stage.root, legend), element("div", "gs-side", charts.root, detail.root)),
     element("div", "gs-footer", closing, element("div", "gs-help", KEYS_HELP)),
+    announcer,
+    hider,
   );
-  Object.assign(root, { tabIndex: 0, role: "application", ariaLabel: `Stepper. ${KEYS_HELP}` });
+  offer.className = "gs-needs-kernel";
+  announcer.role = "status";
+  Object.assign(root, { tabIndex: -1, role: "group", ariaLabel: `${model.get("title")} stepper` });
+  stage.panels.ariaLabel = `The graph. Keys: ${KEYS_HELP}`;
   el.append(root);
-
-  // Changes are noted as they come, and dealt with together at the next repaint.
-  const stale = new Set(["geometry", "scene", "frames", "verdict", "closing"]);
-  let request = 0, theme, stepped = -Infinity, last = model.get("last");
-
-  function schedule() {
-    request ||= requestAnimationFrame(paint);
-  }
-
-  function moved() {
-    stale.add("position");
-    stepped = performance.now();
-    schedule();
-  }
 
   function paint() {
     request = 0;
-    const racing = autoplaying() && model.get("interval") < REPORT_MILLISECONDS.racing;
-    if (ahead !== null) reporting ||= setTimeout(report, REPORT_MILLISECONDS[racing ? "racing" : "stepping"]);
-    // The next tick waits for this paint, so that no frame is skipped on a slow machine.
-    clearTimeout(ticking);
-    if (autoplaying()) ticking = setTimeout(tick, stepped + model.get("interval") - performance.now());
+    player.painted();
     if (!root.clientWidth) {
       // A theme change hides the page for less than a frame, which only a fresh observation notices.
       resizes.disconnect();
       return resizes.observe(root);
     }
-    const [scene, frames, selected] = ["scene", "frames", "selected"].map((name) => model.get(name));
-    // JupyterLab's reload of every widget's state can overtake an update, and leave the canvas empty.
-    if (!model.get("geometry").names || !scene.titles) return model.send({ event: "out of date" });
-    if (stale.has("geometry")) stage.setGeometry(model.get("geometry"));
+    const [scene, frames, alone] = ["scene", "frames", "alone"].map((name) => model.get(name));
+    if (stale.has("geometry")) {
+      const geometry = { ...model.get("geometry"), byDegree: typed(Uint32Array, model.get("geometry").byDegree) };
+      stage.setGeometry(geometry);
+      search.setGeometry(geometry);
+    }
+    const count = stage.geometry.names.length, selected = model.get("selected") < count ? model.get("selected") : -1;
     if (stale.has("scene")) {
       theme = readTheme(root, scene);
       stage.setScene(scene, theme);
       legend.replaceChildren(...legendItems(scene, theme));
-      root.dataset.panels = model.get("geometry").names.length ? scene.titles.length : 0;
+      root.dataset.panels = count ? scene.titles.length : 0;
     }
+    if (stale.has("geometry")) nameSliders(el.closest(".gs-stepper"));
+    if (stale.has("camera")) stage.setCamera(model.get("camera"));
     if (stale.has("frames") || stale.has("tail")) charts.setFrames(frames, scene);
-    if (stale.has("verdict")) {
-      const { kind, text = "" } = model.get("verdict");
-      Object.assign(verdict, { hidden: !text, textContent: text });
-      Object.assign(verdict.dataset, { kind, sign: VERDICT_SIGNS[kind] });
-    }
-    if (stale.has("closing")) closing.textContent = model.get("closing");
-    const frame = frames[Math.min(position(), frames.length - 1)];
+    if (stale.has("status")) showStatus();
+    const frame = frames[player.position];
     root.classList.toggle("gs-empty", !frame);
     if (frame) {
       const flowing = frame.panels[0].arrows && !matchMedia("(prefers-reduced-motion)").matches;
-      const progress = flowing ? Math.min((performance.now() - stepped) / FLOW_MILLISECONDS, 1) : 1;
-      stage.draw(frame, selected, 1 - (1 - progress) ** 2);
+      const progress = flowing ? Math.min((performance.now() - player.stepped) / FLOW_MILLISECONDS, 1) : 1;
+      stage.draw(frame, selected, alone && selected >= 0, 1 - (1 - progress) ** 2);
       charts.draw(theme, frame);
-      // Words come last: changing them before the canvases are measured would force a layout.
-      if (stale.size) showWords(scene, frame, frames.at(-1), selected);
       root.dataset.step = frame.step;
       if (progress < 1) schedule();
     }
+    // Words come last: changing them before the canvases are measured would force a layout.
+    if (stale.size) showWords(scene, frame, selected, alone);
     stale.clear();
   }
 
-  function showWords(scene, frame, final, selected) {
-    charts.label(theme, frame);
-    const step = scene.unit ? [element("b", "", `${scene.unit} ${frame.step}`, model.get("live") ? "" : ` of ${final.step}`)] : [];
-    caption.replaceChildren(...step, frame.caption);
-    const working = model.get("detail"), names = model.get("geometry").names;
-    // The working comes from the kernel, so it can lag behind the picture.
-    detail.classList.toggle("gs-lagging", selected >= 0 && (working.row !== selected || working.step !== frame.step));
-    if (selected >= 0 && working.rows) {
-      const rows = element("div", "gs-rows", workingTable(working.rows));
-      detail.replaceChildren(element("div", "gs-heading", `Node ${names[working.row]}`, scene.unit && `, ${scene.unit} ${working.step}`), rows);
-      rows.scrollTop = rows.scrollHeight;
-    } else {
-      const invitation = names.length ? [element("div", "gs-invitation", "Click a node to see its numbers.")] : [];
-      detail.replaceChildren(element("div", "gs-rows", workingTable(frame.table)), ...invitation);
-    }
+  function showStatus() {
+    const status = model.get("status"), still = `.${model.get("still_name")}`;
+    Object.assign(verdict, { hidden: !status.text });
+    Object.assign(finding, { textContent: status.text });
+    Object.assign(offer, { hidden: !status.offer, textContent: status.offer ?? "" });
+    Object.assign(verdict.dataset, { kind: status.kind, sign: VERDICT_SIGNS[status.kind] });
+    closing.textContent = status.closing;
+    // The still is found by its name, since each front end nests its outputs in its own way.
+    if (!saved) hider.textContent ||= `${still}, .jp-OutputArea-child:has(> * > ${still}) { display: none; }`;
   }
 
-  for (const name of ["geometry", "scene", "frames", "tail", "verdict", "closing", "detail", "selected"]) {
-    model.on(`change:${name}`, () => {
-      stale.add(name);
-      schedule();
-    });
+  let announced = {};
+  function showWords(scene, frame, selected, alone) {
+    const total = player.trains ? "" : ` of ${model.get("frames").at(-1)?.step}`;
+    const step = frame && scene.unit ? `${scene.unit} ${frame.step}${total}` : "";
+    player.show(step);
+    caption.replaceChildren(...(step ? [element("b", "", step)] : []), frame?.caption ?? "");
+    if (frame) {
+      charts.label(theme, frame);
+      const offline = saved || Boolean(el.closest(".jupyter-widgets-disconnected"));
+      detail.show({ stage, frame, selected, alone, working: model.get("detail"), offline });
+    }
+    if (player.racing) return;
+    const words = {
+      verdict: finding.textContent,
+      step: [step, frame?.caption, ...charts.readings()].filter(Boolean).join(". "),
+      node: frame && selected >= 0 ? `Node ${stage.geometry.names[selected]}: ${stage.readingOf(selected)}` : "",
+      closing: player.position === player.end ? closing.textContent : "",
+    };
+    const news = Object.keys(words).filter((part) => words[part] && words[part] !== announced[part]);
+    if (news.length) announcer.textContent = news.map((part) => words[part]).join(" ");
+    announced = words;
   }
-  model.on("change:position", () => {
-    if (model.get("position") !== ahead) moved();
-  });
-  model.on("change:last", () => {
-    const following = model.get("live") && position() >= last;
-    last = model.get("last");
-    if (following) seek(last);
-  });
-  model.on("change:playing", () => {
-    if (autoplaying() && position() === model.get("last")) seek(0);
-    schedule();
-  });
+
+  for (const name of STATE) model.on(`change:${name}`, () => outdate(name));
+  model.on("change:tail", () => player.grew());
+  model.on("comm_live_update", () => outdate("status"));
 
   const moveSelection = (by) => {
     const count = model.get("geometry").names.length;
-    if (count) change("selected", (Math.max(model.get("selected"), by < 0 ? 0 : -1) + by + count) % count);
+    if (count) select((Math.max(model.get("selected"), by < 0 ? 0 : -1) + by + count) % count);
   };
   const keys = {
-    ArrowLeft: () => seek(position() - 1),
-    ArrowRight: () => seek(position() + 1),
-    Home: () => seek(0),
-    End: () => seek(Infinity),
-    " ": () => change("playing", !model.get("playing")),
+    ArrowLeft: () => player.seek(player.position - 1),
+    ArrowRight: () => player.seek(player.position + 1),
+    Home: () => player.seek(0),
+    End: () => player.seek(Infinity),
+    " ": () => player.toggle(),
     "+": () => stage.zoomBy(1.5),
     "=": () => stage.zoomBy(1.5),
     "-": () => stage.zoomBy(1 / 1.5),
     f: () => stage.fit(),
+    n: toggleAlone,
     "[": () => moveSelection(-1),
     "]": () => moveSelection(1),
     Enter: () => pick(model.get("selected")),
   };
   root.onkeydown = (event) => {
     // Every other key, and Shift+Enter, still reaches the notebook.
-    const modified = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
-    if (modified || !Object.hasOwn(keys, event.key)) return;
+    const { key, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === "Enter")) return;
+    const typing = target.matches("select, [type=search]") && !["Tab", "Escape"].includes(key);
+    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(key);
+    const scrolling = target.matches(".gs-rows, [type=range]") && /Up|Down/.test(key);
+    if (typing || pressing || scrolling) return event.stopPropagation();
+    if (!Object.hasOwn(keys, key)) return;
     event.preventDefault();
     event.stopPropagation();
-    keys[event.key]();
+    keys[key]();
   };
-  root.onclick = () => root.focus({ preventScroll: true });
+  root.onclick = ({ target }) => target.closest("input, select, button, summary") || root.contains(document.activeElement) || root.focus({ preventScroll: true });
 
-  const restyle = () => {
-    stale.add("scene");
-    schedule();
-  };
+  const restyle = () => outdate("scene");
   const resizes = new ResizeObserver(() => root.clientWidth && schedule());
-  const themes = new MutationObserver(restyle);
+  const themes = new MutationObserver(restyle), scheme = matchMedia("(prefers-color-scheme: dark)");
   resizes.observe(root);
   themes.observe(document.body, { attributeFilter: ["data-jp-theme-name", "data-jp-theme-light"] });
   // JupyterLab names the new theme before its style sheet has loaded.
   document.addEventListener("load", restyle, true);
+  scheme.addEventListener("change", restyle);
   schedule();
   return () => {
     cancelAnimationFrame(request);
-    clearTimeout(ticking);
+    player.stop();
     resizes.disconnect();
     themes.disconnect();
     document.removeEventListener("load", restyle, true);
-    if (model.get("playing")) change("playing", false);
+    scheme.removeEventListener("change", restyle);
   };
 }
 

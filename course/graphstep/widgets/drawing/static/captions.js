@@ -1,42 +1,81 @@
-// Names that are not inside their nodes, and values, placed where they cover nothing else.
+// Names that are not inside their nodes, values and messages, placed where they cover no other text.
 
-import { FOCUS, haloText, WRONG } from "./common.js";
-import { nameFits } from "./nodes.js";
+import { FOCUS, haloText, NAMED, WRONG } from "./common.js";
+import { along } from "./edges.js";
+import { namedInside } from "./nodes.js";
 
 export const NOTED_NODES = 22;
-const NAMED_NODES = 250;
+const AVOIDED_NODES = { few: 120, crowd: 25 }; // text keeps clear of so many of the largest
+const PIXELS_A_NAME = { few: 2200, crowd: 11000 };
+const CROWD = 250;
+const NAMED_HUBS = 8; // even where that covers another node
 const LINE_HEIGHT = 13;
+const SIDES = [[0, 1], [0, -1], [1, 0], [-1, 0], [0.75, 0.75], [-0.75, 0.75], [0.75, -0.75], [-0.75, -0.75]];
+const FURTHER = [[0, 1.5], [0, -1.5]];
 
-const overlap = (a, b) => Math.abs(a.x - b.x) < a.halfWidth + b.halfWidth && Math.abs(a.y - b.y) < a.halfHeight + b.halfHeight;
+const shared = (a, b) => Math.max(a.halfWidth + b.halfWidth - Math.abs(a.x - b.x), 0) * Math.max(a.halfHeight + b.halfHeight - Math.abs(a.y - b.y), 0);
 
-export function drawCaptions(context, theme, at, panel, rows, { names, noteOf, selected }) {
-  const noted = noteOf && (panel.notes ? rows.filter((row) => panel.notes[row]) : rows).length <= NOTED_NODES;
-  const named = rows.length <= (at.namesInside ? 60 : NAMED_NODES);
-  if (!named && !noted) return;
-  const taken = rows.map((row) => ({ x: at.x[row], y: at.y[row], halfWidth: 0.85 * at.radius[row], halfHeight: 0.85 * at.radius[row] }));
-  const priority = (row) => (row === selected) * 1000 + (panel.flags[row] > 0) * 500 + panel.sizes[row];
-  for (const row of rows.toSorted((a, b) => priority(b) - priority(a))) {
-    const name = names[row].length > 22 ? `${names[row].slice(0, 21)}…` : names[row];
-    const outside = named && !nameFits(context, theme, at, row, names[row]);
-    const lines = [
-      [outside && name, theme.ink],
-      [noted && noteOf(row), panel.flags[row] & WRONG ? theme.alarm : outside ? theme.faint : theme.ink],
-    ].filter(([text]) => text);
-    if (!lines.length) continue;
-    Object.assign(context, { font: `${rows.length > 40 ? 10.5 : 11.5}px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
-    const halfWidth = Math.max(...lines.map(([text]) => context.measureText(text).width)) / 2 + 1;
+export class Captions {
+  constructor(context, theme, at, rows, titleWidth) {
+    Object.assign(this, { context, theme, at, rows, written: [] });
+    const box = (row) => ({ x: at.x[row], y: at.y[row], halfWidth: 0.85 * at.radius[row], halfHeight: 0.85 * at.radius[row] });
+    this.nodes = rows.slice(-AVOIDED_NODES[rows.length > CROWD ? "crowd" : "few"]).map(box);
+    this.taken = [{ x: 0, y: 0, halfWidth: titleWidth, halfHeight: 22 }];
+  }
+
+  // Text that `matters` may lie over a node, though not over the name in one. No text lies over other text, or past the panel's edge.
+  write(lines, font, placesFor, matters) {
+    const { context, at } = this;
+    Object.assign(context, { font: `${font} ${this.theme.font}`, textAlign: "center", textBaseline: "middle" });
+    const halfWidth = Math.max(...lines.map(([text]) => context.measureText(text).width)) / 2 + 2;
     const halfHeight = (LINE_HEIGHT * lines.length) / 2;
-    const reach = at.radius[row] + (row === selected || panel.flags[row] & (FOCUS | WRONG) ? 7 : 3);
-    const places = [[0, 1], [0, -1], [1, 0], [-1, 0]].map(([across, down]) => ({
-      x: at.x[row] + across * (reach + halfWidth),
-      y: at.y[row] + down * (reach + halfHeight),
-      halfWidth,
-      halfHeight,
-    }));
-    const free = places.find((place) => !taken.some((other) => overlap(place, other)));
-    const place = free ?? (noted || row === selected ? places[0] : null);
-    if (!place) continue;
-    taken.push(place);
-    lines.forEach(([text, colour], i) => haloText(context, theme, text, place.x, place.y - halfHeight + LINE_HEIGHT * (i + 0.5), colour));
+    const covered = (place) => this.nodes.reduce((sum, node) => sum + shared(place, node), 0);
+    const places = placesFor(halfWidth, halfHeight)
+      .map(([x, y]) => ({ x: Math.max(Math.min(x, at.width - halfWidth), halfWidth), y, halfWidth, halfHeight }))
+      .filter((place) => place.y >= halfHeight && place.y <= at.height - halfHeight && !this.taken.some((other) => shared(place, other)));
+    const legible = (place) => !at.namesInside || !at.holdsNames || !this.nodes.some((node) => shared(place, node) > node.halfWidth ** 2);
+    const place = places.find((each) => !covered(each)) ?? (matters && places.filter(legible).toSorted((a, b) => covered(a) - covered(b))[0]);
+    if (!place) return false;
+    this.taken.push(place);
+    this.written.push({ ...place, text: lines.map(([text]) => text).join("\n") });
+    lines.forEach(([text, colour], i) => haloText(context, this.theme, text, place.x, place.y - halfHeight + LINE_HEIGHT * (i + 0.5), colour));
+    return true;
+  }
+
+  arrows({ arrows, arrowNotes = [] }) {
+    // Text keeps clear of the arrowheads that it belongs to, where it can.
+    arrowNotes.forEach((_, i) => this.nodes.push({ ...along(this.at, arrows[3 * i], arrows[3 * i + 1], 0.62), halfWidth: 8, halfHeight: 8 }));
+    arrowNotes.forEach((note, i) => {
+      const [from, to] = arrows.subarray(3 * i, 3 * i + 2);
+      if (!this.at.shows(from) || !this.at.shows(to)) return;
+      const placesFor = (halfWidth, halfHeight) => {
+        const { dx, dy } = along(this.at, from, to, 0.5), clear = 7 + Math.abs(dy) * halfWidth + Math.abs(dx) * halfHeight;
+        const spots = [0.5, 0.3, 0.7].flatMap((share) => [-clear, clear, -1.6 * clear, 1.6 * clear].map((side) => along(this.at, from, to, share, side)));
+        return spots.map(({ x, y }) => [x, y]);
+      };
+      this.write([[note, this.theme.accent]], "600 11px", placesFor, true);
+    });
+  }
+
+  // `rows` ends with the largest nodes, so hubs are named first, after those under discussion.
+  names(panel, { names, noteOf, selected }) {
+    const { at, rows, theme } = this, crowded = rows.length > CROWD;
+    const noted = noteOf && (panel.notes ? Object.keys(panel.notes) : rows).length <= NOTED_NODES;
+    const discussed = new Set([...(selected >= 0 && at.shows(selected) ? [selected] : []), ...rows.filter((row) => panel.flags[row] & NAMED)]);
+    let room = (at.width * at.height) / PIXELS_A_NAME[crowded ? "crowd" : "few"];
+    for (const row of new Set([...discussed, ...rows.slice(-Math.ceil(4 * room)).toReversed()])) {
+      const matters = discussed.has(row);
+      if (!matters && room < 1 && !noted) break;
+      if (!at.shows(row, 0)) continue;
+      const name = !namedInside(this.context, theme, at, row, names[row]) && (names[row].length > 22 ? `${names[row].slice(0, 21)}…` : names[row]);
+      const note = noted && (!panel.notes || row in panel.notes) && noteOf(row);
+      const lines = [[name, theme.ink], [note, panel.flags[row] & WRONG ? theme.alarm : name ? theme.faint : theme.ink]].filter(([text]) => text);
+      if (!lines.length) continue;
+      const reach = at.radius[row] + (row === selected || panel.flags[row] & (FOCUS | WRONG) ? 6 : 2);
+      const sides = noted && rows.length <= NOTED_NODES ? [...SIDES, ...FURTHER] : SIDES;
+      const placesFor = (halfWidth, halfHeight) => sides.map(([across, down]) => [at.x[row] + across * (reach + halfWidth), at.y[row] + down * (reach + halfHeight)]);
+      const font = `${row === selected ? 700 : crowded ? 500 : 400} ${rows.length > 40 ? 11 : 11.5}px`;
+      room -= this.write(lines, font, placesFor, matters || noted || this.written.length < NAMED_HUBS);
+    }
   }
 }

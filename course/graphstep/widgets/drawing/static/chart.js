@@ -20,10 +20,11 @@ export class Charts {
     this.names = String(names);
     const groups = Map.groupBy(names, (name) => name.split(/[ _]/).at(-1));
     this.charts = [...groups.values()].map((group) => {
-      const canvas = element("canvas", "gs-chart");
+      const canvas = Object.assign(element("canvas", "gs-chart"), { role: "img", ariaLabel: `A curve of ${group.join(", ")} at each ${unit}` });
       canvas.onpointerdown = canvas.onpointermove = (event) => event.buttons === 1 && this.seek(event);
       return { names: group, canvas, heading: element("div", "gs-heading") };
     });
+    this.root.style.flexGrow = this.charts.length;
     this.root.dataset.count = this.charts.length;
     this.root.replaceChildren(...this.charts.map((chart) => element("div", "", chart.heading, chart.canvas)));
   }
@@ -50,6 +51,10 @@ export class Charts {
     }
   }
 
+  readings() {
+    return this.charts.flatMap(({ heading }) => Array.from(heading.children, (reading) => reading.textContent));
+  }
+
   plot(theme, canvas, names, current) {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
     const context = prepare(canvas, width, height);
@@ -70,7 +75,7 @@ export class Charts {
     Object.assign(context, { font: `10px ${theme.font}`, fillStyle: theme.faint, textBaseline: "middle", textAlign: "right" });
     for (const value of new Set([low, high])) {
       line([[left, toY(value)], [right, toY(value)]], { strokeStyle: theme.rule, lineWidth: 1 });
-      context.fillText(formatNumber(value, 2), left - 5, toY(value));
+      context.fillText(formatNumber(value, value >= 10 ? 3 : 2), left - 5, toY(value));
     }
     context.fillText(end, right, height - 6);
     context.textAlign = "center";

@@ -1,6 +1,6 @@
 // Helpers that the other modules share. Text always goes in as text, never as markup.
 
-export const RINGED = 1, FOCUS = 2, WRONG = 4;
+export const RINGED = 1, FOCUS = 2, WRONG = 4, NAMED = 8;
 export const STANDARD_SIZE = 50;
 export const TAU = 2 * Math.PI;
 
@@ -11,6 +11,10 @@ export function element(tag, className, ...children) {
   node.className = className;
   node.append(...children);
   return node;
+}
+
+export function button(content, label, onclick) {
+  return Object.assign(element("button", "", content), { type: "button", onclick }, label && { title: label, ariaLabel: label });
 }
 
 // Buffers arrive at any offset, and a typed array needs an aligned one.
@@ -34,9 +38,9 @@ export function readTheme(root, scene) {
   const style = getComputedStyle(root);
   const [red, green, blue] = style.color.match(/[\d.]+/g).map(Number);
   const name = red + green + blue > 380 ? "dark" : "light";
+  root.dataset.theme = name;
   const colour = (role) => style.getPropertyValue(`--gs-${role}`).trim();
   const palette = scene.palette[name];
-  root.dataset.theme = name;
   return {
     dark: name === "dark",
     palette,

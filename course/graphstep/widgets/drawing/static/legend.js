@@ -1,4 +1,4 @@
-// The words around the picture: the legend, and tables of working.
+// The legend under the picture.
 
 import { element, formatNumber } from "./common.js";
 
@@ -21,12 +21,4 @@ export function legendItems({ legend, marks }, theme) {
   items.push(...keys.slice(0, LEGEND_KEYS).map(([name, place]) => key(name, "gs-swatch", theme.palette[place])));
   if (keys.length > LEGEND_KEYS) items.push(element("span", "", `and ${keys.length - LEGEND_KEYS} more`));
   return [...items, ...Object.entries(marks).map(([mark, text]) => key(text, `gs-mark-${mark}`))];
-}
-
-export function workingTable(rows) {
-  const lines = rows.map((row) => {
-    if (typeof row === "string") return element("tr", "", Object.assign(element("td", "gs-sentence", row), { colSpan: 3 }));
-    return element("tr", row[1].startsWith("✗") ? "gs-differs" : "", ...row.map((cell) => element("td", "", cell)));
-  });
-  return element("table", "", ...lines);
 }

@@ -15,5 +15,5 @@ async function link(sources, entry) {
 // A page links the modules once for all its steppers, and again only if a kernel sends other ones.
 export function load(sources, entry) {
   const loaded = (globalThis.graphstepModules ??= {});
-  return (loaded[JSON.stringify(sources)] ??= link(sources, entry));
+  return (loaded[entry + JSON.stringify(sources)] ??= link(sources, entry));
 }

@@ -16,10 +16,11 @@ export function ring(context, at, row, gap, width, colour) {
 }
 
 // Also leaves the context ready to write the name.
-export function nameFits(context, theme, at, row, name) {
+export function namedInside(context, theme, at, row, name) {
+  if (!at.namesInside || !at.holdsNames || at.radius[row] < 5) return false;
   const size = clamp(at.radius[row] * 0.98, 8.5, 14);
   Object.assign(context, { font: `500 ${size.toFixed(1)}px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
-  return at.namesInside && context.measureText(name).width <= 2 * at.radius[row] + 1;
+  return context.measureText(name).width <= 2 * at.radius[row] + 1;
 }
 
 export function drawFewNodes(context, theme, at, panel, rows, names) {
@@ -30,9 +31,9 @@ export function drawFewNodes(context, theme, at, panel, rows, names) {
     context.fillStyle = theme.palette[panel.places[row]] ?? theme.paper;
     context.fill();
     if (flags & RINGED) ring(context, at, row, 0, width + 0.4, theme.ink);
-    else ring(context, at, row, 0, at.standard > 4 ? 1 : 0.5, theme.edge);
+    else ring(context, at, row, 0, at.standard > 4 ? 1 : 0.7, at.standard > 8 ? theme.edge : theme.faint);
     if (flags & WRONG) ring(context, at, row, width + 0.6, width, theme.alarm);
-    if (at.radius[row] >= 5 && rows.length <= 250 && nameFits(context, theme, at, row, names[row])) {
+    if (namedInside(context, theme, at, row, names[row])) {
       const [red, green, blue] = theme.channels[panel.places[row]] ?? (theme.dark ? [0, 0, 0] : [255, 255, 255]);
       context.fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue < 140 ? "#ffffff" : "#14181d";
       context.fillText(names[row], at.x[row], at.y[row] + 0.5);
@@ -65,11 +66,11 @@ export function drawCrowd(context, theme, at, panel, rows, scratch) {
       }
     }
   };
-  const [ink, alarm, edge] = [theme.dark ? "#ffffff" : "#111111", theme.alarm, theme.edge].map(channels);
+  const [ink, alarm, edge] = [theme.dark ? "#ffffff" : "#111111", theme.alarm, theme.dark ? "#111111" : "#5f6670"].map(channels);
   const missing = channels(theme.dark ? "#444950" : "#d8dbdf");
   const marked = rows.filter((row) => panel.flags[row] & (RINGED | WRONG));
   for (const row of rows) {
-    if (at.radius[row] > 3) paint(row, 0.6, edge);
+    if (at.radius[row] > 1.4) paint(row, 0.5, edge);
     paint(row, 0, theme.channels[panel.places[row]] ?? missing);
   }
   for (const row of marked) {

@@ -1,11 +1,13 @@
 // The panels that show the graph. They share one camera, which the pointer pans and zooms.
 
-import { drawCaptions, NOTED_NODES } from "./captions.js";
-import { clamp, element, formatNumber, haloText, prepare, STANDARD_SIZE, typed } from "./common.js";
-import { drawArrowNotes, drawArrows, drawEdges, drawHighlights, FEW_EDGES } from "./edges.js";
+import { bounds, panned, project, zoomed } from "./camera.js";
+import { Captions } from "./captions.js";
+import { button, clamp, element, formatNumber, haloText, NAMED, prepare, typed } from "./common.js";
+import { drawArrows, drawEdges, drawHighlights, FEW_EDGES } from "./edges.js";
 import { drawCrowd, drawFewNodes, drawHalos, FEW_NODES, ring } from "./nodes.js";
 
 const SETTLE_MILLISECONDS = 120;
+const BACKDROP_OPACITY = 0.5; // the darkest that many edges can get, however they pile up
 
 function decodePanel(encoded, count) {
   const bytes = typed(Uint8Array, encoded.nodes);
@@ -24,19 +26,15 @@ function decodePanel(encoded, count) {
 }
 
 export class Stage {
-  constructor(onPick, onChange) {
-    this.onPick = onPick;
-    this.onChange = onChange;
-    this.camera = { zoom: 1, x: 0, y: 0 };
-    this.scratch = {};
-    this.views = [];
+  constructor(onPick, onChange, onSettle) {
+    Object.assign(this, { onPick, onChange, onSettle, camera: {}, scratch: {}, views: [] });
     this.tip = element("div", "gs-tip");
-    this.panels = element("div", "gs-panels");
+    this.panels = Object.assign(element("div", "gs-panels"), { tabIndex: 0, role: "application" });
     const tools = [
-      ["+", "Zoom in (+)", () => this.zoomBy(1.5)],
-      ["−", "Zoom out (−)", () => this.zoomBy(1 / 1.5)],
-      ["⤢", "Fit the graph (F)", () => this.fit()],
-    ].map(([text, title, onclick]) => Object.assign(element("button", "", text), { title, onclick, tabIndex: -1 }));
+      button("+", "Zoom in (+)", () => this.zoomBy(1.5)),
+      button("−", "Zoom out (−)", () => this.zoomBy(1 / 1.5)),
+      button("⤢", "Fit the graph (F)", () => this.fit()),
+    ].map((tool) => Object.assign(tool, { tabIndex: -1 }));
     this.root = element("div", "gs-stage", this.panels, element("div", "gs-tools", ...tools), this.tip);
   }
 
@@ -44,8 +42,8 @@ export class Stage {
     this.geometry = geometry;
     this.xy = typed(Float32Array, geometry.xy);
     this.edges = typed(Uint32Array, geometry.edges);
-    this.reach = [0, 1].map((axis) => this.xy.reduce((most, v, i) => (i % 2 === axis ? Math.max(most, Math.abs(v)) : most), 1e-6));
-    this.backdrop = this.selection = null;
+    this.whole = bounds(this.xy, geometry.byDegree);
+    this.backdrop = this.neighbourhood = null;
     const count = geometry.names.length;
     this.root.hidden = count === 0;
     this.root.dataset.size = count <= 12 ? "small" : count <= 60 ? "medium" : "large";
@@ -57,44 +55,68 @@ export class Stage {
       this.views = scene.titles.map(() => ({ canvas: element("canvas", "gs-graph"), title: element("div", "gs-title") }));
       this.views.forEach((view) => this.listen(view));
       this.panels.replaceChildren(...this.views.map((view) => element("div", "gs-panel", view.canvas, view.title)));
+      this.pointer = null;
     }
     this.views.forEach((view, i) => (view.title.textContent = scene.titles[i]));
   }
 
-  fit() {
-    this.camera = { zoom: 1, x: 0, y: 0 };
+  setCamera(camera) {
+    if (camera !== this.reported) Object.assign(this, { camera, backdrop: null });
+  }
+
+  // Once the camera rests, the edges are drawn afresh and Python learns what is in view.
+  move(camera) {
+    this.camera = camera;
+    clearTimeout(this.settling);
+    this.settling = setTimeout(() => {
+      const { stretch, width, height } = this.views[0].at;
+      const reach = camera.zoom ? { reach: [width / 2 / stretch[0], height / 2 / stretch[1]] } : {};
+      this.backdrop = null;
+      this.onSettle((this.reported = { ...camera, ...reach }));
+      this.onChange();
+    }, SETTLE_MILLISECONDS);
     this.onChange();
   }
 
-  zoomBy(factor, x = 0, y = 0) {
-    const camera = this.camera, zoom = clamp(camera.zoom * factor, 0.5, 200), change = zoom / camera.zoom;
-    this.camera = { zoom, x: x + (camera.x - x) * change, y: y + (camera.y - y) * change };
-    this.onChange();
+  fit() {
+    if (this.views[0].at) this.move({});
+  }
+
+  zoomBy(factor, dx = 0, dy = 0) {
+    if (this.views[0].at) this.move(zoomed(this.views[0].at, this.camera, factor, dx, dy));
+  }
+
+  closeUp(row) {
+    const xy = this.views[0].panel.xy ?? this.xy;
+    return { x: xy[2 * row], y: xy[2 * row + 1], zoom: Math.max(this.camera.zoom ?? 1, this.geometry.closeUp) };
   }
 
   listen(view) {
     const { canvas } = view;
     let drag = null;
+    const point = (event) => {
+      this.pointer = event && { view, x: event.offsetX, y: event.offsetY };
+      this.showTip();
+    };
     canvas.onpointerdown = (event) => {
-      if (event.button !== 0) return;
-      drag = { x: event.clientX, y: event.clientY, camera: this.camera, moved: false };
+      if (event.button !== 0 || !view.rows) return;
+      drag = { x: event.clientX, y: event.clientY, at: view.at, moved: false };
       canvas.setPointerCapture(event.pointerId);
     };
     canvas.onpointermove = (event) => {
-      if (!drag) return this.hover(view, event);
+      if (!drag) return point(event);
       const dx = event.clientX - drag.x, dy = event.clientY - drag.y;
       drag.moved ||= Math.hypot(dx, dy) > 4;
       if (!drag.moved) return;
-      this.camera = { ...drag.camera, x: drag.camera.x + dx, y: drag.camera.y + dy };
-      this.tip.textContent = "";
-      this.onChange();
+      point(null);
+      this.move(panned(drag.at, dx, dy));
     };
     canvas.onpointerup = (event) => {
-      if (drag && !drag.moved) this.onPick(this.nodeAt(view, event));
+      if (drag && !drag.moved) this.onPick(nodeAt(view, event.offsetX, event.offsetY));
       drag = null;
     };
     canvas.onpointercancel = () => (drag = null);
-    canvas.onpointerleave = () => (this.tip.textContent = "");
+    canvas.onpointerleave = () => point(null);
     canvas.onwheel = (event) => {
       // Until the picture is clicked, the wheel goes on scrolling the notebook.
       if (!event.ctrlKey && !canvas.closest(".gs-canvas:focus-within")) return;
@@ -102,89 +124,69 @@ export class Stage {
       const factor = Math.exp(-clamp(event.deltaY, -120, 120) / 350);
       this.zoomBy(factor, event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2);
     };
-    // Lets a script find a node on screen, as a person does by eye.
+    // These let a script find a node, and read the text, as a person does by eye.
     canvas.locate = (name) => {
       const row = this.geometry.names.indexOf(name);
-      return { x: view.at.x[row], y: view.at.y[row] };
+      return view.at.shows(row, 0) ? { x: view.at.x[row], y: view.at.y[row] } : null;
     };
+    canvas.captions = () => view.captions.written;
   }
 
-  nodeAt({ at, rows }, { offsetX, offsetY }) {
-    let [found, nearest] = [-1, Infinity];
-    for (const row of rows ?? []) {
-      const distance = Math.hypot(at.x[row] - offsetX, at.y[row] - offsetY);
-      if (distance < nearest && distance <= at.radius[row] + 4) [found, nearest] = [row, distance];
-    }
-    return found;
-  }
-
-  hover(view, event) {
-    const row = this.nodeAt(view, event), box = this.root.getBoundingClientRect();
-    view.canvas.style.cursor = row < 0 ? "" : "pointer";
-    const note = row < 0 ? "" : this.noteOf(view.panel, row, 4);
-    this.tip.textContent = row < 0 ? "" : [this.geometry.names[row], note].filter(Boolean).join(": ");
-    this.tip.style.left = `${clamp(event.clientX - box.left + 12, 0, box.width - this.tip.offsetWidth)}px`;
-    this.tip.style.top = `${event.clientY - box.top - 30}px`;
+  showTip() {
+    const { view, x, y } = this.pointer ?? {}, row = view ? nodeAt(view, x, y) : -1;
+    if (view) view.canvas.style.cursor = row < 0 ? "" : "pointer";
+    this.tip.textContent = row < 0 ? "" : [this.geometry.names[row], this.noteOf(view.panel, row, 4)].filter(Boolean).join(": ");
+    if (row < 0) return;
+    const left = view.canvas.parentElement.offsetLeft + x + 12;
+    Object.assign(this.tip.style, { left: `${clamp(left, 0, this.root.clientWidth - this.tip.offsetWidth)}px`, top: `${y - 30}px` });
   }
 
   noteOf(panel, row, digits) {
     const { names, neutral } = this.scene.legend, reading = panel.readings[row];
-    if (panel.notes) return panel.notes[row];
+    if (panel.notes?.[row]) return panel.notes[row];
     if (names && reading < 0) return neutral;
     return names?.[reading] ?? (Number.isNaN(reading) ? "" : formatNumber(reading, digits));
   }
 
-  project(panel, width, height) {
-    const { names, spacing, namesInside } = this.geometry, { zoom } = this.camera, count = names.length;
-    const margin = count <= NOTED_NODES ? 50 : count <= 300 ? 30 : 12;
-    const room = [(width / 2 - margin) / this.reach[0], (height / 2 - margin) / this.reach[1]];
-    const fitted = Math.min(...room, panel.xy ? Infinity : 170 / spacing);
-    // A small drawing may stretch a little to use its panel; an embedding must keep its shape.
-    const stretch = room.map((most) => (panel.xy || count > 300 ? fitted : Math.min(most, fitted * 1.3, 170 / spacing)));
-    const standard = clamp((panel.xy ? 0.21 : count > 16 ? 0.36 : 0.42) * spacing * fitted, count > 8000 ? 1 : count > 300 ? 2.1 : 3, panel.xy ? 12 : 19);
-    const shrunk = namesInside ? standard : Math.max(0.58 * standard, Math.min(standard, 4));
-    const at = { standard: Math.min(shrunk * zoom ** 0.7, namesInside ? 22 : 13), namesInside };
-    for (const part of ["x", "y", "radius"]) at[part] = new Float32Array(count);
-    at.shows = (row) => at.x[row] > -30 && at.x[row] < width + 30 && at.y[row] > -30 && at.y[row] < height + 30;
-    const xy = panel.xy ?? this.xy;
-    for (let row = 0; row < count; row++) {
-      at.x[row] = width / 2 + this.camera.x + xy[2 * row] * stretch[0] * zoom;
-      at.y[row] = height / 2 + this.camera.y - xy[2 * row + 1] * stretch[1] * zoom;
-      at.radius[row] = Math.min((at.standard * panel.sizes[row]) / STANDARD_SIZE, 34);
-    }
-    return at;
+  // A node's value in each panel, in words.
+  readingOf(row) {
+    const readings = this.views.filter((view) => view.rows).map(({ panel, title }) => `${title.textContent} ${this.noteOf(panel, row, 4)}`.trim());
+    return readings.filter(Boolean).join(", ");
   }
 
   // Many edges are drawn once and kept. While the camera moves, the old picture is stretched.
-  drawBackdrop(context, at, width, height) {
-    const { camera, theme, edges, geometry } = this;
-    if (this.backdrop?.width !== width || this.backdrop.height !== height) {
+  drawBackdrop(context, at) {
+    const { width, height, camera, stretch } = at;
+    if (this.backdrop?.at.width !== width || this.backdrop.at.height !== height) {
       const canvas = document.createElement("canvas");
-      drawEdges(prepare(canvas, width, height), theme, at, edges, geometry.directed, camera.zoom);
-      this.backdrop = { canvas, camera, width, height };
+      drawEdges(prepare(canvas, width, height), this.theme, at, this.edges, this.geometry.directed, 1 / BACKDROP_OPACITY);
+      this.backdrop = { canvas, at };
     }
-    const old = this.backdrop.camera, scale = camera.zoom / old.zoom;
-    const left = width / 2 + camera.x - (width / 2 + old.x) * scale;
-    const top = height / 2 + camera.y - (height / 2 + old.y) * scale;
+    const old = this.backdrop.at.camera, scale = camera.zoom / old.zoom;
+    const left = (width / 2) * (1 - scale) + (old.x - camera.x) * stretch[0];
+    const top = (height / 2) * (1 - scale) - (old.y - camera.y) * stretch[1];
+    context.globalAlpha = BACKDROP_OPACITY;
     context.drawImage(this.backdrop.canvas, left, top, width * scale, height * scale);
-    if (old === camera) return;
-    clearTimeout(this.settling);
-    this.settling = setTimeout(() => {
-      this.backdrop = null;
-      this.onChange();
-    }, SETTLE_MILLISECONDS);
+    context.globalAlpha = 1;
   }
 
-  edgesOf(row) {
-    if (this.selection?.row !== row) {
-      const touches = (_, i) => this.edges[i] === row || this.edges[i ^ 1] === row;
-      this.selection = { row, edges: row < 0 ? [] : this.edges.filter(touches) };
+  // The nodes next to a row, the edges that touch it, and all the edges among them.
+  around(row) {
+    if (this.neighbourhood?.row !== row) {
+      const { edges } = this, [sources, targets] = [[], []];
+      for (let i = 0; row >= 0 && i < edges.length; i += 2) {
+        if (edges[i] === row) targets.push(edges[i + 1]);
+        if (edges[i + 1] === row) sources.push(edges[i]);
+      }
+      const rows = [...new Set([...sources, ...targets])], only = new Set([row, ...rows]);
+      const among = row < 0 ? [] : edges.filter((end, i) => only.has(end) && only.has(edges[i ^ 1]));
+      this.neighbourhood = { row, sources, targets, rows, only, among, spokes: among.filter((end, i) => end === row || among[i ^ 1] === row) };
     }
-    return this.selection.edges;
+    return this.neighbourhood;
   }
 
-  draw(frame, selected, progress) {
-    const { theme, geometry } = this, count = geometry.names.length;
+  draw(frame, selected, alone, progress) {
+    const { theme, geometry, whole } = this, count = geometry.names.length, around = this.around(selected);
     const [width, height] = [this.views[0].canvas.clientWidth, this.views[0].canvas.clientHeight];
     if (!width || !count) return;
     this.views.forEach((view, i) => {
@@ -194,32 +196,46 @@ export class Stage {
         Object.assign(context, { font: `13px ${theme.font}`, textAlign: "center" });
         return haloText(context, theme, `Nothing to compare at this ${this.scene.unit}`, width / 2, height / 2, theme.faint);
       }
-      const panel = (view.panel = decodePanel(frame.panels[i], count));
-      const at = (view.at = this.project(panel, width, height));
-      const rows = (view.rows = smallestFirst(panel.sizes, at.shows));
-      if (this.edges.length <= 2 * FEW_EDGES) drawEdges(context, theme, at, this.edges, geometry.directed, this.camera.zoom);
-      else if (!panel.xy) this.drawBackdrop(context, at, width, height);
-      drawHighlights(context, theme, at, panel, this.edgesOf(selected));
+      const panel = (view.panel = decodePanel(frame.panels[i], count)), xy = panel.xy ?? this.xy;
+      const framing = alone ? { whole, fitted: bounds(xy, around.only), only: around.only } : { whole, fitted: whole };
+      const at = (view.at = project(geometry, xy, panel, framing, this.camera, width, height));
+      const rows = (view.rows = smallestFirst(panel.sizes, geometry.byDegree, at.shows));
+      const edges = alone ? around.among : this.edges;
+      if (alone || edges.length <= 2 * FEW_EDGES) drawEdges(context, theme, at, edges, geometry.directed);
+      else if (!panel.xy) this.drawBackdrop(context, at);
+      drawHighlights(context, theme, at, panel, around.spokes, framing.only);
       drawHalos(context, theme, at, panel, rows);
-      drawArrows(context, theme, at, panel, selected, progress);
+      drawArrows(context, theme, at, panel, selected, progress, framing.only);
+      at.holdsNames = rows.length <= 250;
       if (rows.length <= FEW_NODES) drawFewNodes(context, theme, at, panel, rows, geometry.names);
       else drawCrowd(context, theme, at, panel, rows, this.scratch);
-      if (selected >= 0 && selected < count) {
+      if (selected >= 0) {
         context.setLineDash([3, 2.5]);
-        ring(context, at, selected, panel.flags[selected] ? 7 : 4, 1.3, theme.ink);
+        ring(context, at, selected, panel.flags[selected] & ~NAMED ? 7 : 4, 1.5, theme.ink);
         context.setLineDash([]);
       }
-      drawArrowNotes(context, theme, at, panel);
       const named = this.scene.legend.names?.length && !panel.notes;
       const noteOf = named ? null : (row) => this.noteOf(panel, row, 3);
-      drawCaptions(context, theme, at, panel, rows, { names: geometry.names, noteOf, selected });
+      view.captions = new Captions(context, theme, at, rows, this.scene.titles[i].length * 7.5 + 12);
+      view.captions.arrows(panel);
+      view.captions.names(panel, { names: geometry.names, noteOf, selected });
     });
+    if (this.pointer) this.showTip();
   }
 }
 
+function nodeAt({ at, rows }, x, y) {
+  let [found, nearest] = [-1, Infinity];
+  for (const row of rows ?? []) {
+    const distance = Math.hypot(at.x[row] - x, at.y[row] - y);
+    if (distance < nearest && distance <= at.radius[row] + 4) [found, nearest] = [row, distance];
+  }
+  return found;
+}
+
 // Large nodes are drawn last, so that a crowd cannot bury them.
-function smallestFirst(sizes, shows) {
+function smallestFirst(sizes, byDegree, shows) {
   const bySize = Array.from({ length: 256 }, () => []);
-  for (let row = 0; row < sizes.length; row++) if (shows(row)) bySize[sizes[row]].push(row);
+  for (const row of byDegree) if (shows(row)) bySize[sizes[row]].push(row);
   return [].concat(...bySize);
 }

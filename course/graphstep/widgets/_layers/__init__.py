@@ -1,0 +1,1 @@
+"""The stepper for GNN layers, and the parts that only it uses."""

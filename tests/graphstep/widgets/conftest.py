@@ -1,0 +1,12 @@
+import pytest
+
+from graphstep.widgets import _counterexample
+from graphstep.widgets._algorithm import Algorithm
+
+
+@pytest.fixture(autouse=True)
+def one_whole_round_of_cases(monkeypatch):
+    """A busy machine must try the same cases as an idle one, and one round is quick."""
+    monkeypatch.setattr(_counterexample, "TRYING_SECONDS", 60)
+    monkeypatch.setattr(_counterexample, "SEARCHING_SECONDS", 60)
+    monkeypatch.setattr(Algorithm, "enough_cases", 1)
