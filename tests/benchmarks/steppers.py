@@ -10,6 +10,7 @@ from tests.browser.lab import Lab
 from tests.browser.server import serve
 
 INPUTS = """
+from torch_geometric.nn import GATConv
 labels = lambda G: {node: node // 5 % 3 for node in range(0, len(G), 5)}
 features = lambda G: np.random.default_rng(0).normal(size=(len(G), 16))
 alike = lambda G: dict.fromkeys(G.edges, [[2, 1], [1, 2]])
@@ -26,6 +27,7 @@ ARGUMENTS = {
     "bfs": "0",
     "node2vec_walk": "0",
     "link_scores": "",
+    "gnn_layer": "GATConv",
 }
 
 

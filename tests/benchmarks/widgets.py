@@ -75,6 +75,7 @@ PEER_SLIDER = ".widget-interact .noUi-handle"
 
 def seconds_to_open(lab, code):
     lab.run("pass")
+    lab.page.wait_for_timeout(300)
     started = lab.page.evaluate("pictures.length = 0, performance.now()")
     lab.run(code)
     lab.page.wait_for_function("pictures.length")
@@ -96,8 +97,8 @@ def milliseconds_a_key(lab, selector, presses):
 def frames_a_second(lab):
     """Play from the start at the player's top speed."""
     lab.stepper().press("Home")
-    lab.stepper().root.locator(".gs-speed select").select_option(label="max")
-    last = lab.evaluate("stepper.canvas.last")
+    lab.stepper().root.locator(".gs-speed").select_option(label="max")
+    last = lab.evaluate("len(stepper.trace) - 1")
     lab.page.wait_for_timeout(500)
     lab.page.evaluate("pictures.length = 0")
     lab.stepper().press("Space")
@@ -117,7 +118,7 @@ def milliseconds_to_pause(lab, trials):
     )
     for _ in range(trials):
         toggle.click()
-        expect(toggle).to_contain_text("Pause")
+        expect(toggle).to_have_text("Pause")
         lab.page.wait_for_timeout(700)
         toggle.click()
         expect(toggle).to_contain_text("Resume")
@@ -143,13 +144,21 @@ def main():
     ):
         lab.run(SETUP, f"large = planted({nodes}, {5 * nodes})")
         lab.page.evaluate(WATCH)
+        # The first slider makes JupyterLab load its scripts, which would count against either side.
+        lab.run("ipywidgets.IntSlider(description='step')")
+        lab.page.wait_for_timeout(2000)
         for name, graph in (("Cora", "cora"), (f"{nodes:,} nodes, {5 * nodes:,} edges", "large")):
-            opening = seconds_to_open(lab, f"stepper = widgets.pagerank({graph})\nstepper")
+            ours, theirs = f"stepper = widgets.pagerank({graph})\nstepper", f"peer({graph})"
+            openings = [
+                [seconds_to_open(lab, code) for code in (ours, theirs)]
+                for _ in range(presses if graph == "cora" else 3)
+            ]
+            compare(f"{name}: first picture, the first time", *openings[0], "s", 2)
+            compare(f"{name}: first picture", *map(median, zip(*openings, strict=True)), "s", 2)
+            seconds_to_open(lab, ours)
             key = milliseconds_a_key(lab, ".gs-canvas", presses)
             rate = frames_a_second(lab)
-            compare(
-                f"{name}: first picture", opening, seconds_to_open(lab, f"peer({graph})"), "s", 2
-            )
+            seconds_to_open(lab, theirs)
             peer_key = milliseconds_a_key(lab, PEER_SLIDER, presses if graph == "cora" else 3)
             compare(f"{name}: key press to new frame", key, peer_key, "ms", 0)
             speeds = f"{rate:.0f}", f"{1000 / peer_key:.1f}", f"{rate * peer_key / 1000:.0f}x"

@@ -194,3 +194,10 @@ def test_a_finished_training_replays_and_a_pause_is_heard_while_the_kernel_is_bu
     finally:
         kernel.resume()
     expect(stepper.button("Resume")).to_be_visible()
+
+
+def test_inside_another_widget_it_asks_for_the_pictures_that_it_lacks(lab):
+    lab.run(f"{SETUP}import ipywidgets\nipywidgets.VBox([widgets.pagerank(karate)])")
+    stepper = lab.stepper()
+    stepper.press("End")
+    stepper.wait_for_step(45)

@@ -81,7 +81,7 @@ class Search:
                 for *_, attributes in G.edges(data=True) if algorithm.weight else ():
                     attributes[algorithm.weight] = rng.randint(1, 9)
                 yield G, settings
-            if self.smallest or not tried < len(self.runs) < algorithm.enough_cases:
+            if not tried < len(self.runs) < algorithm.enough_cases:
                 return
 
     def _has_time(self, seconds: float) -> bool:

@@ -1,13 +1,12 @@
 """What a stepper needs to know about the notebook that it runs in."""
 
 import os
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from typing import Any
-
-from IPython import get_ipython
 
 # Held by a running cell and by each epoch of background training, so that they take turns with
 # the process's random number generators.
@@ -21,16 +20,26 @@ def grading() -> bool:
     return bool(os.environ.get("NBGRADER_EXECUTION"))
 
 
+def is_watched() -> bool:
+    """Whether this is a notebook's kernel, with someone there to see a widget."""
+    return hasattr(_shell(), "kernel") and not grading()
+
+
+def _shell() -> Any:
+    ipython = sys.modules.get("IPython")  # a plain script need not wait for it
+    return ipython.get_ipython() if ipython else None
+
+
 def current_cell() -> str | None:
     """The id of the running cell, where the front end gives one."""
-    shell = get_ipython()
+    shell = _shell()
     request = shell.get_parent() if shell and hasattr(shell, "get_parent") else {}
     return request.get("metadata", {}).get("cellId")
 
 
 def when_cell_runs_again(action: Callable[[], None]) -> None:
     """Call `action` once, just before the running cell is next run."""
-    if shell := get_ipython():
+    if shell := _shell():
         _watch_cells(shell)
     if cell := current_cell():
         _on_rerun[cell].append(action)

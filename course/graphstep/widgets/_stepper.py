@@ -140,6 +140,13 @@ class Stepper(TraceView):
             self.algorithm = self._shown = self.algorithm.changed()
 
 
+def preload() -> None:
+    """Have the browser load the widgets' scripts now, so that the first stepper need not wait."""
+    from graphstep.widgets.drawing._canvas import Canvas
+
+    ipywidgets.VBox([Canvas()])
+
+
 def _entry(run: Algorithm, step: int) -> Entry:
     if kept := run.trace.find(step):
         return kept

@@ -1,7 +1,5 @@
 """The line above the picture: what came of the learner's function, here and on other graphs."""
 
-from collections import Counter
-
 import numpy as np
 
 from graphstep.checks._scope import fails_its_checks
@@ -10,6 +8,9 @@ from graphstep.widgets._counterexample import Search
 from graphstep.widgets._learner import Unwritten
 from graphstep.widgets._text import counted
 from graphstep.widgets._trace import Entry, Verdict
+
+# A wrong result that a slip does not explain counts less against it: there may be a second slip.
+UNEXPLAINED = 0.4
 
 
 def verdict_on(run: Algorithm, search: Search | None) -> Verdict:
@@ -76,17 +77,21 @@ def _reason(run: Algorithm, search: Search | None) -> str:
 
 
 def _confirmed_slip(run: Algorithm, entry: Entry, others: list[Algorithm]) -> str:
-    """The slip that best explains the function's results, if it explains most of them.
+    """The slip that best explains the function's results, if the evidence is for it.
 
     Two slips often give the same numbers on one input, so one input is not enough to name either.
     """
-    votes = Counter(advice for advice, fits in _slips(run, entry).items() if fits)
-    for other in others if votes else ():
+    votes = {advice: 1.0 for advice, fits in _slips(run, entry).items() if fits}
+    # A function that suits only one kind of graph has a second fault, which would outvote this one.
+    alike = [other for other in others if votes and other.graph.directed == run.graph.directed]
+    for other in alike:
         for each in filter(lambda each: each.asked, other.trace.entries):
+            is_wrong = bool(np.size(each.wrong))
             for advice, fits in _slips(other, each).items():
                 if advice in votes:
-                    votes[advice] += bool(np.size(each.wrong)) if fits else -1
-    return next((advice for advice, lead in votes.most_common(1) if lead > 0), "")
+                    votes[advice] += is_wrong if fits else -UNEXPLAINED if is_wrong else -1
+    best = max(votes, key=votes.__getitem__, default="")
+    return best if best and votes[best] > 0 else ""
 
 
 def _slips(run: Algorithm, entry: Entry) -> dict[str, bool]:

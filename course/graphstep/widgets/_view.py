@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -53,6 +54,7 @@ class TraceView(ipywidgets.VBox):
     def seek(self, step: int) -> None:
         """Show a step: 0 is the start and -1 the last."""
         if self.children and self.trace.entries:
+            self._send_the_other_pictures()
             self.canvas.position = self.trace.position(step)
 
     def find(self, node: Hashable, *, alone: bool = False) -> Self:
@@ -99,6 +101,7 @@ class TraceView(ipywidgets.VBox):
         if self._awake():
             from graphstep.widgets.drawing._page import write_page
 
+            self._send_the_other_pictures()
             write_page(self.canvas, path)
 
     # What a subclass defines
@@ -152,7 +155,7 @@ class TraceView(ipywidgets.VBox):
     def redraw(self, **state: Any) -> None:
         """Send the whole trace to the canvas, together with `state`."""
         with self.canvas.hold_sync():
-            for name, value in {**self._whole_trace(), **state}.items():
+            for name, value in self._whole_trace(state).items():
                 setattr(self.canvas, name, value)
             self._show_detail()
 
@@ -168,21 +171,29 @@ class TraceView(ipywidgets.VBox):
             self._drawn = entries
         self.canvas.status = self.status()
 
-    def _whole_trace(self) -> dict[str, Any]:
+    def _whole_trace(self, state: Mapping[str, Any], only: int | None = None) -> dict[str, Any]:
         scene, self._drawn = self.scene(), list(self.trace.entries)
+        frames = enumerate(self._drawn)
         return {
             "geometry": scene.geometry.encode(),
             "scene": scene.encode(),
             "tail": {},
-            "frames": list(map(scene.encode_entry, self._drawn)),
+            "frames": [scene.encode_entry(entry, only in (None, at)) for at, entry in frames],
             "status": self.status(),
+            **state,
         }
+
+    def _send_the_other_pictures(self) -> None:
+        """A canvas opens with one picture, so that it need not wait for the rest."""
+        if not all(frame["panels"] for frame in self.canvas.frames):
+            self.canvas.frames = list(map(self.scene().encode_entry, self._drawn))
 
     def _build(self) -> list[ipywidgets.Widget]:
         from graphstep.widgets.drawing._canvas import Canvas
 
-        state = {**self._whole_trace(), **self.opening()}
-        detail = self._detail(state.get("selected", -1), state.get("position", 0))
+        state = {"position": 0, "selected": -1, **self.opening()}
+        state = self._whole_trace(state, only=state["position"])
+        detail = self._detail(state["selected"], state["position"])
         self.canvas = Canvas(title=self.title, detail=detail, **state)
         self.canvas.observe(self._show_detail, ["position", "selected"])
         self.canvas.on_msg(lambda _canvas, message, _buffers: self._receive(message))
@@ -201,6 +212,7 @@ class TraceView(ipywidgets.VBox):
         elif message["event"] == "offer":
             self.offer_taken()
         elif message["event"] == "out of date":
+            self._send_the_other_pictures()
             self.canvas.send_state()
         elif message["event"] == "caught up":
             self.caught_up = True
@@ -236,8 +248,12 @@ class TraceView(ipywidgets.VBox):
         if _notebook.current_cell() != self._cell:
             self._cell = None  # it is on show elsewhere, so it outlives the cell that made it
         display({**self._repr_mimebundle_(), **text}, raw=True)
+        # A flush waits for the kernel's sending thread, which drawing the still would hold up.
+        sys.stdout.flush()
+        still = self._still_bundle()
+        self._send_the_other_pictures()
         # Inside the widget's own bundle the still would lose to it, even where no widget can run.
-        self._still = display(self._still_bundle(), raw=True, display_id=True)
+        self._still = display(still, raw=True, display_id=True)
 
     def _still_bundle(self) -> dict[str, Any]:
         from graphstep.widgets.drawing._still import still_bundle

@@ -5,8 +5,8 @@ from graphstep.widgets._algorithm import Algorithm
 
 
 @pytest.fixture(autouse=True)
-def one_whole_round_of_cases(monkeypatch):
-    """A busy machine must try the same cases as an idle one, and one round is quick."""
+def forty_cases_with_no_hurry(monkeypatch):
+    """A busy machine must try the same cases as an idle one, and forty are quick."""
     monkeypatch.setattr(_counterexample, "TRYING_SECONDS", 60)
     monkeypatch.setattr(_counterexample, "SEARCHING_SECONDS", 60)
-    monkeypatch.setattr(Algorithm, "enough_cases", 1)
+    monkeypatch.setattr(Algorithm, "enough_cases", 40)

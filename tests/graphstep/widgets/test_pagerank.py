@@ -29,6 +29,11 @@ def leaky(G, beta, ranks):
     return {v: beta * arriving[v] + (1 - beta) / len(G) for v in G}
 
 
+def by_own_degree(G, beta, ranks):
+    """Its other faults, at dead ends and on directed graphs, must not hide this one."""
+    return {v: beta * sum(ranks[u] / G.degree(v) for u in G[v]) + (1 - beta) / len(G) for v in G}
+
+
 def in_place(G, beta, ranks):
     for v in G:
         ranks[v] = beta * sum(ranks[u] / G.degree(u) for u in G[v]) + (1 - beta) / len(G)
@@ -54,7 +59,7 @@ def test_a_data_gives_the_same_ranks_and_the_learner_a_networkx_graph():
     assert stepper.values(-1) == pytest.approx(nx.pagerank(KARATE, weight=None, tol=1e-12))
     assert (
         stepper.verdict
-        == "right agrees with the reference at every step here, and on 20 small generated cases."
+        == "right agrees with the reference at every step here, and on 40 small generated cases."
     )
 
 
@@ -102,6 +107,7 @@ def test_the_stepper_opens_on_the_first_step_and_node_that_differ():
     [
         (WEB, leaky, "dead ends is lost"),
         (KARATE, lambda G, beta, ranks: right(G, 1 - beta, ranks), "β is the chance of following"),
+        (KARATE, by_own_degree, "Divide by the degree of the node that sends"),
         (KARATE, in_place, "changes its argument `ranks`"),
         (KARATE, lambda G, beta, ranks: dict.fromkeys(G, 1), "add up to 34"),
     ],

@@ -71,7 +71,7 @@ class Geometry:
         """The zoom at which a node that was searched for is shown."""
         return max(1, (len(self.names) / CLOSE_UP_NODES) ** 0.5)
 
-    @property
+    @cached_property
     def names_inside(self) -> bool:
         """Whether every name is short enough to be written on its node."""
         return all(len(name) <= (5 if name.isdigit() else 3) for name in self.names)
@@ -170,7 +170,7 @@ class Scene:
             "unit": self.unit,
         }
 
-    def encode_entry(self, entry: Entry) -> dict[str, Any]:
+    def encode_entry(self, entry: Entry, drawn: bool = True) -> dict[str, Any]:
         return {
             "step": entry.step,
             "caption": entry.frame.caption,
@@ -179,7 +179,7 @@ class Scene:
                 name: float(value) if np.isfinite(value) else None
                 for name, value in entry.frame.metrics.items()
             },
-            "panels": [panel and panel.encode() for panel in self.panels(entry)],
+            "panels": [panel and panel.encode() for panel in self.panels(entry)] if drawn else None,
         }
 
 

@@ -90,8 +90,9 @@ def draw(scene: Scene, trace: Trace, entry: Entry, view: View) -> Figure:
         titled = zip(scene.titles, scene.panels(entry), strict=True)
         panels = {title: panel for title, panel in titled if panel and len(panel.flags)}
         metrics = list(trace.entries[-1].frame.metrics)[:3]
-        widths = [PANEL_INCHES] * len(panels) + [2.8] * bool(metrics)
-        figure = Still(figsize=(max(sum(widths), 7.5), 4.8), dpi=90, facecolor="white")
+        inches = PANEL_INCHES * (1.4 if len(panels) == 1 and len(scene.geometry.names) > 60 else 1)
+        widths = [inches] * len(panels) + [2.8] * bool(metrics)
+        figure = Still(figsize=(max(sum(widths), 7.5), inches + 0.2), dpi=90, facecolor="white")
         grid = figure.add_gridspec(
             len(metrics) or 1,
             len(widths) or 1,
@@ -140,6 +141,7 @@ def _draw_legend(figure: Figure, scene: Scene, palette: list[str]) -> None:
         (name, {"marker": "o", "color": palette[int(place)]})
         for name, place in legend.get("keys", [])[:12]
     ]
+    keys[:0] = [(legend["label"], {})] if keys and legend["label"] else []
     keys += [(text, MARK_STYLES[mark]) for mark, text in scene.marks.items()]
     left = 0.02
     if "ticks" in legend:
@@ -159,7 +161,7 @@ def _draw_legend(figure: Figure, scene: Scene, palette: list[str]) -> None:
             handles,
             labels,
             loc=(left, 0.01),
-            ncols=3 if left > 0.1 else 4,
+            ncols=3 if left > 0.1 else 5,
             frameon=False,
             fontsize=8,
         )

@@ -14,8 +14,9 @@ from graphstep.widgets.drawing._scene import NAMED, Panel, Scene
 INK, ACCENT = "#22262b", "#7d2ff0"
 FONT_SIZE = 8
 MAX_NOTES = 22
-UNCROWDED_NODES = 60
-MAX_NAMES, MAX_NAMES_IN_A_CROWD = 60, 20
+CROWD = 120
+AVOIDED_HUBS = 12  # in a crowd, text keeps clear only of these
+MAX_NAMES, MAX_NAMES_IN_A_CROWD = 80, 24
 SIDES = np.array([[0, -1], [0, 1], [1, 0], [-1, 0], [0.75, -0.75], [-0.75, 0.75]])
 
 
@@ -28,7 +29,7 @@ class Captions:
         self.places = axes.transData.transform(points) * scale
         self.limits = Bbox(axes.bbox.get_points() * scale).padded(6)
         self.taken: list[Bbox] = []
-        few = rows if len(rows) <= UNCROWDED_NODES else ()
+        few = rows if len(rows) <= CROWD else rows[-AVOIDED_HUBS:]
         self.nodes = [_box(self.places[row], 0.85 * radius[[row, row]]) for row in few]
 
     def write(self, scene: Scene, panel: Panel, fills: np.ndarray, selected: int) -> None:
@@ -39,12 +40,17 @@ class Captions:
                 reach, sides = (2.4 * self.radius[pair[0]], SIDES[1:]) if loop else (5, SIDES)
                 self._place(note, pair, reach, sides, True, color=ACCENT, fontweight="bold")
         notes, rows = _notes(scene, panel, self.rows), self.rows[::-1]
-        discussed = [*rows[rows == selected], *rows[panel.flags[rows] & NAMED > 0]]
-        room = MAX_NAMES if len(rows) <= 250 else MAX_NAMES_IN_A_CROWD
+        discussed = [*rows[rows == selected], *rows[panel.flags[rows] & NAMED > 0], *rows[:5]]
+        crowded = len(rows) > CROWD
+        room = MAX_NAMES_IN_A_CROWD if crowded else MAX_NAMES
         for row in dict.fromkeys([*discussed, *rows[: 4 * room]]):
             name, radius = scene.geometry.names[row], self.radius[row]
             size, matters = float(np.clip(radius, 5.5, 9)), row in discussed or row in notes
-            if scene.geometry.names_inside and len(name) * size * 0.3 <= radius >= 3.5:
+            if (
+                scene.geometry.names_inside
+                and not crowded
+                and len(name) * size * 0.3 <= radius >= 3.5
+            ):
                 ink = "white" if fills[row, :3] @ [0.3, 0.59, 0.11] < 0.55 else INK
                 self._text(name, self.points[row], (0, 0), fontsize=size, color=ink)
                 name = ""

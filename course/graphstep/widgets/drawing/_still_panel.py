@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
@@ -40,8 +40,8 @@ def draw_panel(axes: Axes, scene: Scene, panel: Panel, palette: list[str], view:
     radius = standard * panel.sizes / STANDARD_SIZE
     if frame.positions is None or len(edges) <= 1500:
         _draw_edges(axes, edges, geometry.directed, points, radius)
-    _draw_lines(axes, points[spokes], colors=INK, lw=0.9, alpha=0.5)
-    _draw_highlights(axes, frame, points, kept)
+    _draw_lines(axes, points[spokes], color=INK, lw=0.9, alpha=0.5)
+    _draw_highlights(axes, frame, points, radius, kept)
 
     hollow = "white" if count < CROWD else NEUTRAL["light"]
     colours = to_rgba_array(palette + [hollow] * (MISSING + 1 - len(palette)))[panel.places]
@@ -82,21 +82,30 @@ def _draw_edges(
             shape = {"arrowstyle": "-|>", "mutation_scale": 11, "shrinkB": radius[target] + 1}
             _arrow(axes, points[source], points[target], color=EDGE, zorder=0, **shape)
     else:
-        opacity = float(np.clip(12 / np.sqrt(len(edges) + 1), 0.05, 0.8))
+        opacity = float(np.clip(16 / np.sqrt(len(edges) + 1), 0.2, 0.8))
         width = 0.9 if len(edges) < CROWD else 0.4
-        _draw_lines(axes, points[edges], colors=EDGE, alpha=opacity, lw=width)
-    looped = edges[edges[:, 0] == edges[:, 1], 0]
-    loop, area = MarkerStyle(Path.circle((0, 0.7), 0.45)), (4.4 * radius[looped]) ** 2
-    x, y = points[looped].T
-    axes.scatter(x, y, area, marker=loop, fc="none", ec=EDGE, zorder=0)
+        _draw_lines(axes, points[edges], color=EDGE, alpha=opacity, lw=width)
+    _draw_loops(axes, edges, points, radius, ec=EDGE)
 
 
-def _draw_highlights(axes: Axes, frame: Frame, points: np.ndarray, kept: np.ndarray) -> None:
+def _draw_loops(
+    axes: Axes, edges: np.ndarray, points: np.ndarray, radius: np.ndarray, **style: Any
+) -> None:
+    if (looped := edges[edges[:, 0] == edges[:, 1], 0]).size:
+        loop, (x, y) = MarkerStyle(Path.circle((0, 0.7), 0.45)), points[looped].T
+        axes.scatter(x, y, (4.4 * radius[looped]) ** 2, marker=loop, fc="none", zorder=0, **style)
+
+
+def _draw_highlights(
+    axes: Axes, frame: Frame, points: np.ndarray, radius: np.ndarray, kept: np.ndarray
+) -> None:
     def among_kept(rows: Any, width: int) -> np.ndarray:
         table = np.reshape(rows, (-1, width))
         return table[kept[table[:, :2].astype(int)].all(axis=1)]
 
-    _draw_lines(axes, points[among_kept(frame.lit, 2).astype(int)], colors=ACCENT, lw=2)
+    lit = among_kept(frame.lit, 2).astype(int)
+    _draw_lines(axes, points[lit], color=ACCENT, lw=2)
+    _draw_loops(axes, lit, points, radius, ec=ACCENT, lw=2)
     for start, end in points[among_kept(frame.dashed, 2).astype(int)]:
         bow = {"arrowstyle": "-", "connectionstyle": "arc3,rad=-0.35", "ls": "--", "lw": 1.6}
         _arrow(axes, start, end, color=ACCENT, zorder=0.5, **bow)
@@ -111,7 +120,9 @@ def _draw_highlights(axes: Axes, frame: Frame, points: np.ndarray, kept: np.ndar
 
 
 def _draw_lines(axes: Axes, ends: np.ndarray, **style: Any) -> None:
-    axes.add_collection(LineCollection(list(ends), zorder=0, **style), autolim=False)
+    # One line with gaps is drawn many times faster than a collection of lines.
+    x, y = np.pad(ends, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 2).T
+    axes.add_artist(Line2D(x, y, zorder=0, **style))
 
 
 def _arrow(axes: Axes, start: Any, end: Any, **style: Any) -> None:

@@ -117,9 +117,17 @@ class PageRank(Algorithm):
             yield G, {"beta": beta, "start": ranks}
 
     def slips(self, before: Frame, frame: Frame, yours: Frame) -> Mapping[str, bool]:
-        old, beta = before.values, self.beta
-        arriving, stranded = old @ self.shares, old[self.dead_ends].sum() * self.teleport
-        slips = {
+        old = before.values
+        # A first attempt often has no term for dead ends, besides its slip.
+        whole, leaking = (
+            fitting(yours.values, self._slipped(old, lost * self.teleport), atol=0)
+            for lost in (old[self.dead_ends].sum(), 0)
+        )
+        return {advice: fits or leaking[advice] for advice, fits in whole.items()}
+
+    def _slipped(self, old: np.ndarray, stranded: np.ndarray) -> dict[str, np.ndarray]:
+        beta, arriving = self.beta, old @ self.shares
+        return {
             "The rank on dead ends is lost: their surfers should teleport.": (
                 beta * arriving + (1 - beta) * self.teleport
             ),
@@ -137,7 +145,6 @@ class PageRank(Algorithm):
                 beta * (self.shares @ old + stranded) + (1 - beta) * self.teleport
             ),
         }
-        return fitting(yours.values, slips, atol=0)
 
     def broken_rule(self, row: int, before: Frame, frame: Frame, yours: Frame) -> str:
         total = yours.values.sum()

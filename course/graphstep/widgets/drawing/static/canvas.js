@@ -9,6 +9,7 @@ import { Search } from "./search.js";
 import { Stage } from "./stage.js";
 
 const FLOW_MILLISECONDS = 380;
+const WAIT_MILLISECONDS = 800;
 const KEYS_HELP = "← → step · space play · + − F zoom · [ ] pick a node · N show it alone";
 const VERDICT_SIGNS = { same: "✓", differs: "✗", error: "!", unwritten: "…", unchecked: "…" };
 const OFFLINE = "The kernel has stopped, so this stepper can only replay. To go on, click its cell and choose Kernel ▸ Restart Kernel and Run up to Selected Cell.";
@@ -41,7 +42,7 @@ function nameSliders(stepper) {
 export function render({ model, el, saved = false }) {
   // Changes are noted as they come, and dealt with together at the next repaint.
   const stale = new Set(STATE);
-  let request = 0, theme;
+  let request = 0, waiting = 0, theme;
   const schedule = () => (request ||= requestAnimationFrame(paint));
   const outdate = (name) => stale.add(name) && schedule();
 
@@ -112,6 +113,10 @@ export function render({ model, el, saved = false }) {
     if (stale.has("frames") || stale.has("tail")) charts.setFrames(frames, scene);
     if (stale.has("status")) showStatus();
     const frame = frames[player.position];
+    // The kernel sends the other pictures once it has shown the stepper. If they do not come, ask.
+    if (stale.has("frames")) clearTimeout(waiting);
+    if (stale.has("frames") && !frames.every(({ panels }) => panels)) waiting = setTimeout(() => model.send({ event: "out of date" }), WAIT_MILLISECONDS);
+    if (frame && !frame.panels) return stale.delete("frames");
     root.classList.toggle("gs-empty", !frame);
     if (frame) {
       const flowing = frame.panels[0].arrows && !matchMedia("(prefers-reduced-motion)").matches;
@@ -209,6 +214,7 @@ export function render({ model, el, saved = false }) {
   schedule();
   return () => {
     cancelAnimationFrame(request);
+    clearTimeout(waiting);
     player.stop();
     resizes.disconnect();
     themes.disconnect();

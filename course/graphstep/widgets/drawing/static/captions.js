@@ -8,7 +8,7 @@ export const NOTED_NODES = 22;
 const AVOIDED_NODES = { few: 120, crowd: 25 }; // text keeps clear of so many of the largest
 const PIXELS_A_NAME = { few: 2200, crowd: 11000 };
 const CROWD = 250;
-const NAMED_HUBS = 8; // even where that covers another node
+const NAMED_HUBS = 16; // even where that covers another node
 const LINE_HEIGHT = 13;
 const SIDES = [[0, 1], [0, -1], [1, 0], [-1, 0], [0.75, 0.75], [-0.75, 0.75], [0.75, -0.75], [-0.75, -0.75]];
 const FURTHER = [[0, 1.5], [0, -1.5]];
@@ -49,6 +49,7 @@ export class Captions {
       const [from, to] = arrows.subarray(3 * i, 3 * i + 2);
       if (!this.at.shows(from) || !this.at.shows(to)) return;
       const placesFor = (halfWidth, halfHeight) => {
+        if (from === to) return [[0, 1], [1, 0.5], [-1, 0.5]].map(([side, up]) => [this.at.x[to] + side * (halfWidth + 16), this.at.y[to] - 2.1 * this.at.radius[to] - up * (halfHeight + 10)]);
         const { dx, dy } = along(this.at, from, to, 0.5), clear = 7 + Math.abs(dy) * halfWidth + Math.abs(dx) * halfHeight;
         const spots = [0.5, 0.3, 0.7].flatMap((share) => [-clear, clear, -1.6 * clear, 1.6 * clear].map((side) => along(this.at, from, to, share, side)));
         return spots.map(({ x, y }) => [x, y]);

@@ -49,19 +49,17 @@ export function drawCrowd(context, theme, at, panel, rows, scratch) {
     scratch.canvas = new OffscreenCanvas(width, height);
   }
   const pixels = scratch.image.data.fill(0);
-  const paint = (row, rim, [red, green, blue]) => {
-    const x = at.x[row] * ratio, y = at.y[row] * ratio, radius = (at.radius[row] + rim) * ratio;
-    const bottom = Math.min(height - 1, y + radius), right = Math.min(width - 1, x + radius);
-    for (let v = Math.max(0, Math.floor(y - radius)); v <= bottom; v++) {
-      for (let u = Math.max(0, Math.floor(x - radius)); u <= right; u++) {
-        const dx = u + 0.5 - x, dy = v + 0.5 - y;
-        const cover = Math.min(1, radius + 0.5 - Math.sqrt(dx * dx + dy * dy));
-        if (cover <= 0) continue;
-        const i = 4 * (v * width + u);
+  const paint = (row, rim, outer) => {
+    const x = at.x[row] * ratio, y = at.y[row] * ratio, radius = (at.radius[row] + rim) * ratio + 0.5;
+    const inner = theme.channels[panel.places[row]] ?? missing, rimWidth = rim * ratio;
+    const bottom = Math.min(height - 1, y + radius), left = Math.max(0, Math.ceil(x - radius - 0.5)), right = Math.min(width - 1, x + radius - 0.5);
+    for (let v = Math.max(0, Math.ceil(y - radius - 0.5)); v <= bottom; v++) {
+      for (let u = left; u <= right; u++) {
+        const dx = u + 0.5 - x, dy = v + 0.5 - y, depth = radius - Math.sqrt(dx * dx + dy * dy);
+        if (depth <= 0) continue;
+        const i = 4 * (v * width + u), cover = Math.min(depth, 1), filled = clamp(depth - rimWidth, 0, 1) / cover;
         const alpha = cover + (pixels[i + 3] / 255) * (1 - cover), share = cover / alpha;
-        pixels[i] += (red - pixels[i]) * share;
-        pixels[i + 1] += (green - pixels[i + 1]) * share;
-        pixels[i + 2] += (blue - pixels[i + 2]) * share;
+        for (let k = 0; k < 3; k++) pixels[i + k] += (outer[k] + (inner[k] - outer[k]) * filled - pixels[i + k]) * share;
         pixels[i + 3] = 255 * alpha;
       }
     }
@@ -69,14 +67,8 @@ export function drawCrowd(context, theme, at, panel, rows, scratch) {
   const [ink, alarm, edge] = [theme.dark ? "#ffffff" : "#111111", theme.alarm, theme.dark ? "#111111" : "#5f6670"].map(channels);
   const missing = channels(theme.dark ? "#444950" : "#d8dbdf");
   const marked = rows.filter((row) => panel.flags[row] & (RINGED | WRONG));
-  for (const row of rows) {
-    if (at.radius[row] > 1.4) paint(row, 0.5, edge);
-    paint(row, 0, theme.channels[panel.places[row]] ?? missing);
-  }
-  for (const row of marked) {
-    paint(row, marked.length > FEW_NODES ? 0.5 : 1.1, panel.flags[row] & WRONG ? alarm : ink);
-    paint(row, 0, theme.channels[panel.places[row]] ?? missing);
-  }
+  for (const row of rows) paint(row, at.radius[row] > 1.4 ? 0.5 : 0, edge);
+  for (const row of marked) paint(row, marked.length > FEW_NODES ? 0.5 : 1.1, panel.flags[row] & WRONG ? alarm : ink);
   scratch.canvas.getContext("2d").putImageData(scratch.image, 0, 0);
   context.drawImage(scratch.canvas, 0, 0, width / ratio, height / ratio);
 }

@@ -45,7 +45,7 @@ export class Player {
     this.training = element("span", "gs-buttons gs-needs-kernel", this.train, this.once, this.reset);
     this.root = element("div", "gs-player", this.training, this.replaying, this.slider);
     model.on("change:position", () => model.get("position") !== this.ahead && this.moved());
-    model.on("change:frames", () => (this.ahead = null));
+    model.on("change:scene", () => (this.ahead = null));
     model.on("change:status", () => {
       if (this.asked === (this.state === "running") || !this.trains) this.asked = undefined;
     });
