@@ -33,11 +33,12 @@ HASTY_RUN_ALL = """async (path) => {
 }"""
 
 
-def follow_the_advice(lab, cell):
+def follow_the_advice(lab, cell, confirm=True):
     lab.page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {cell}")
     lab.page.get_by_role("menuitem", name="Kernel").click()
     lab.page.get_by_role("menuitem", name=ADVICE).click()
-    lab.page.get_by_role("button", name="Confirm Kernel Restart").click()
+    if confirm:
+        lab.page.get_by_role("button", name="Confirm Kernel Restart").click()
 
 
 def test_after_a_restart_and_on_a_new_server_there_is_a_picture_and_advice(browser, tmp_path):
@@ -60,6 +61,17 @@ def test_after_a_restart_and_on_a_new_server_there_is_a_picture_and_advice(brows
         ranks.wait_for_step(2)
         ranks.click_node("b")
         expect(ranks.detail).to_contain_text("Reference 0.")
+
+        advice = lab.page.get_by_text(ADVICE).filter(visible=True)
+        follow_the_advice(lab, 2)
+        expect(advice).to_have_count(0)
+        lab.stepper(1)
+        lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        expect(advice).to_have_count(2)
+        lab.stepper(0).click_node("b")
+        assert [error for error in lab.errors if "blob:" in error] == []
+        follow_the_advice(lab, 2, confirm=False)
+        expect(advice).to_have_count(0)
 
     for env in (same_user, None):
         with serve(tmp_path, env=env) as server, Lab(browser, server) as lab:

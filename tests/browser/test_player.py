@@ -197,7 +197,22 @@ def test_a_finished_training_replays_and_a_pause_is_heard_while_the_kernel_is_bu
 
 
 def test_inside_another_widget_it_asks_for_the_pictures_that_it_lacks(lab):
-    lab.run(f"{SETUP}import ipywidgets\nipywidgets.VBox([widgets.pagerank(karate)])")
+    lab.run(f"{SETUP}import ipywidgets\nipywidgets.HBox([widgets.pagerank(karate)])")
     stepper = lab.stepper()
+    assert stepper.root.bounding_box()["width"] > 800
     stepper.press("End")
     stepper.wait_for_step(45)
+
+
+def test_keys_in_a_menu_and_the_wheel_after_a_button_do_nothing_unexpected(lab):
+    stepper = open_stepper(lab, "widgets.relational_classification(karate, {0: 0, 33: 1})")
+    menu = stepper.root.get_by_label("Update")
+    for key in "add":
+        menu.press(key)
+    expect(menu).to_have_value("all at once")
+    assert lab.page.evaluate("jupyterapp.shell.currentWidget.model.cells.length") == 1
+    stepper.button("Step forward").click()
+    stepper.hover_node(0)
+    before = stepper.picture()
+    lab.page.mouse.wheel(0, 120)
+    assert stepper.picture() == before

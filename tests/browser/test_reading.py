@@ -43,7 +43,9 @@ def test_a_node_is_found_centred_shown_alone_and_listed_in_full(lab):
     stepper = lab.stepper()
     stepper.search.press_sequentially("no such name")
     stepper.search.press("Enter")
-    expect(stepper.caption).to_contain_text("No node's name has “no such name” in it")
+    expect(stepper.search).to_have_js_property(
+        "validationMessage", "No node's name has “no such name” in it."
+    )
     stepper.search.clear()
     stepper.search.press_sequentially(HUB.replace("Mé", "me"))
     stepper.search.press("Enter")
@@ -131,6 +133,6 @@ def test_each_verdict_step_and_node_is_announced(lab):
     expect(stepper.announcer).to_contain_text("layer 1 of 20. The values run from 0 to 2.")
     stepper.press("]")
     stepper.press("]")
-    expect(stepper.announcer).to_have_text("Node 1: Reference 2, Yours 2")
+    expect(stepper.announcer).to_have_text("Node 1: Reference 2, Yours 2.")
     stepper.drag_slider(0.5, "skip")
     expect(stepper.announcer).to_contain_text("first differs at layer 1")

@@ -49,7 +49,7 @@ HINTS = {
     "relational_sweep/updates simultaneously": "Yours reads only the old beliefs: use",
     "relational_sweep/follows insertion order": "Visit the nodes in ascending order, which",
     "relational_sweep/treats class 0 as unlabelled": "A labelled node keeps its belief",
-    "relational_sweep/sorts the nodes as text": "Its result changes when the nodes are",
+    "relational_sweep/sorts the nodes as text": "depends on the nodes' names",
     "relational_sweep/resets isolated nodes to 0.5": "A node with no neighbours keeps its",
     "neighbour_shares/returns counts": "Those are counts: divide them by the",
     "neighbour_shares/weights the edges": "Its result depends on edge weights, which",
@@ -91,7 +91,7 @@ HINTS = {
     "resource_allocation/weighted degrees": "Its result depends on edge weights, which",
     "resource_allocation/calls NetworkX": "failed its exercise's",
     "community_resource_allocation/ignores the neighbour's community": "That is the pair's",
-    "community_resource_allocation/the visible checks' values": "Its result changes when the",
+    "community_resource_allocation/the visible checks' values": "the nodes' names",
     "step_probabilities/not normalised": "Divide the weights by their sum, so",
     "step_probabilities/p in place of 1 / p": "The weight for going back is 1/p",
     "step_probabilities/treats going back as moving outwards": "Going back to the previous node",
@@ -103,7 +103,6 @@ HINTS = {
 @pytest.fixture(autouse=True)
 def no_hurry(monkeypatch):
     """A busy machine must try the same cases as an idle one."""
-    monkeypatch.setattr(_counterexample, "TRYING_SECONDS", 60)
     monkeypatch.setattr(_counterexample, "SEARCHING_SECONDS", 60)
     monkeypatch.setattr(_scope, "_failing", {})
 

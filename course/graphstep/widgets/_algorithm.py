@@ -90,6 +90,10 @@ class Algorithm:
         """The **Click to** menu: the settings that each choice gives for a row and a frame."""
         return {}
 
+    def following(self, row: int) -> Settings:
+        """The settings to change when a node is selected, by any means."""
+        return {}
+
     # The learner's function
 
     def attempt(self, learner: Learner, before: Frame, frame: Frame) -> Frame | None:
@@ -99,6 +103,10 @@ class Algorithm:
     def excuse(self) -> str:
         """Why the learner's function is not asked under the present settings, if it is not."""
         return ""
+
+    def extent(self) -> str:
+        """How far a function that never differed has been seen to agree."""
+        return f"at every {self.unit} here"
 
     def differing(self, yours: Frame, frame: Frame) -> np.ndarray:
         """For each node, whether the learner's value is wrong. Single precision is close enough."""
@@ -151,6 +159,11 @@ class Algorithm:
         from graphstep.widgets.drawing._layout import positions
 
         return Geometry.of(self.graph, positions(self.graph, self.pos))
+
+    @property
+    def degree_name(self) -> str:
+        """What a mean over a node's neighbours divides by, in words."""
+        return "the total weight of the node's edges" if self.weight else "the number of neighbours"
 
     def neighbours(self, row: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of `G[node]`, and the weights of the edges to them."""

@@ -5,21 +5,20 @@ import gc
 import io
 import time
 import warnings
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from random import Random
 from typing import Any
 
 import networkx as nx
-import numpy as np
 
-from graphstep.algorithms._inputs import ascending_order
-from graphstep.graphs import indexed
+from graphstep.widgets import _smaller
 from graphstep.widgets._algorithm import Algorithm, Case
 from graphstep.widgets._learner import TooSlow
 
-TRYING_SECONDS, SEARCHING_SECONDS = 0.6, 0.8  # shrinking gets the time that trying leaves
+SEARCHING_SECONDS = 0.8
+TRYING_SHARE = 0.75  # the rest is kept for shrinking
 
 
 @dataclass(frozen=True)
@@ -66,27 +65,24 @@ class Search:
                 self.runs.append(run)
                 if run.trace.fault and not self.smallest:
                     self._case, self.smallest = case, run
-                if self._hangs(run) or not self._has_time(TRYING_SECONDS):
+                if self._hangs(run) or not self._has_time(TRYING_SHARE):
                     break
 
     def _cases(self) -> Iterator[Case]:
-        """Whole rounds of cases, directed and weighted if the learner's own graph is."""
+        """Whole rounds of cases, until there are enough."""
         algorithm = self._algorithm
         for seed in count():
             rng, tried = Random(seed), len(self.runs)
             for G, settings in algorithm.cases(rng):
-                if algorithm.directs_cases and algorithm.graph.directed and not G.is_directed():
-                    G = G.to_directed()
-                    G.remove_edges_from([edge for edge in G.edges if rng.random() < 0.3])
-                for *_, attributes in G.edges(data=True) if algorithm.weight else ():
-                    attributes[algorithm.weight] = rng.randint(1, 9)
-                yield G, settings
+                yield _of_the_same_kind(G, algorithm, rng), settings
             if not tried < len(self.runs) < algorithm.enough_cases:
                 return
 
-    def _has_time(self, seconds: float) -> bool:
-        """Whether one more case, at the pace so far, would end within `seconds` of the start."""
-        return (time.monotonic() - self._began) * (1 + 1 / len(self.runs)) < seconds
+    def _has_time(self, share: float = 1) -> bool:
+        """Whether one more case, at the pace so far, would end within this share of the time."""
+        return (time.monotonic() - self._began) * (
+            1 + 1 / len(self.runs)
+        ) < share * SEARCHING_SECONDS
 
     def _run(self, case: Case) -> Algorithm | None:
         try:
@@ -100,29 +96,28 @@ class Search:
         return bool(run.trace.fault and isinstance(run.trace.fault.problem, TooSlow))
 
     def _shrink(self) -> None:
-        self._drop(lambda G: list(G), _without_nodes)
-        self._drop(lambda G: list(G.edges), _without_edges)
-        self._drop(lambda G: list(nx.isolates(G)), _without_nodes)
+        self._drop(lambda G: list(G), _smaller.without_nodes)
+        self._drop(lambda G: list(G.edges), _smaller.without_edges)
+        self._drop(lambda G: list(nx.isolates(G)), _smaller.without_nodes)
         for name, value in self._case[1].items():
-            for plainer in _plainer(value, self._algorithm.given.get(name)):
-                if self._has_time(SEARCHING_SECONDS) and self._take(
-                    self._case[0], {**self._case[1], name: plainer}
-                ):
+            for plainer in _smaller.plainer(value, self._algorithm.given.get(name)):
+                G, settings = self._case
+                if self._has_time() and self._take(G, {**settings, name: plainer}):
                     break
         if nx.is_weighted(self._case[0]) and not self._algorithm.weight:
             self._simplify(
-                _unweighted, "Its result depends on edge weights, which it should ignore."
+                _smaller.unweighted, "Its result depends on edge weights, which it should ignore."
             )
-        self._simplify(_renamed, "Its result changes when the nodes are renamed 0, 1, 2 and so on.")
+        self._simplify(
+            _smaller.renumbered, "Its result depends on the nodes' names or their order."
+        )
 
     def _drop(self, parts_of: Callable[[nx.Graph], list], without: Callable[..., Case]) -> None:
         """Take out ever shorter runs of the graph's parts, wherever the fault stays."""
         length = max(len(parts_of(self._case[0])) // 2, 1)
         while length:
             start = 0
-            while self._has_time(SEARCHING_SECONDS) and (
-                parts := parts_of(self._case[0])[start : start + length]
-            ):
+            while self._has_time() and (parts := parts_of(self._case[0])[start : start + length]):
                 if not self._take(*without(*self._case, parts)):
                     start += length
             length //= 2
@@ -142,6 +137,23 @@ class Search:
         return self.smallest is run
 
 
+def _of_the_same_kind(G: nx.Graph, algorithm: Algorithm, rng: Random) -> nx.Graph:
+    """Give a case directions, self-loops, parallel edges and weights, if the learner's has them."""
+    own = algorithm.graph
+    if algorithm.directs_cases and own.directed:
+        G = G.to_directed()
+        G.remove_edges_from([edge for edge in G.edges if rng.random() < 0.3])
+    if own.adjacency.diagonal().any():
+        G = G.copy()
+        G.add_edges_from([(node, node) for node in G if rng.random() < 0.2])
+    if own.networkx.is_multigraph():
+        G = nx.MultiDiGraph(G) if G.is_directed() else nx.MultiGraph(G)
+        G.add_edges_from([edge for edge in G.edges() if rng.random() < 0.2])
+    for *_, attributes in G.edges(data=True) if own.weight else ():
+        attributes[own.weight] = rng.choice([0.1, 0.5, 1, 2, 3, 7])
+    return G
+
+
 @contextlib.contextmanager
 def _undisturbed() -> Iterator[None]:
     """Hide what their function prints about the cases, and put off garbage collection.
@@ -156,63 +168,3 @@ def _undisturbed() -> Iterator[None]:
     finally:
         if collecting:
             gc.enable()
-
-
-def _without_nodes(G: nx.Graph, settings: Mapping[str, Any], nodes: list) -> Case:
-    smaller = G.copy()
-    smaller.remove_nodes_from(nodes)
-    return smaller, _restricted(settings, smaller)
-
-
-def _without_edges(G: nx.Graph, settings: Mapping[str, Any], edges: list) -> Case:
-    smaller = G.copy()
-    smaller.remove_edges_from(edges)
-    return smaller, _restricted(settings, smaller)
-
-
-def _restricted(settings: Mapping[str, Any], G: nx.Graph) -> dict[str, Any]:
-    def remains(key: Any) -> bool:
-        return G.has_edge(*key) if isinstance(key, tuple) else key in G
-
-    return {
-        name: {key: value[key] for key in filter(remains, value)}
-        if isinstance(value, dict)
-        else value
-        for name, value in settings.items()
-    }
-
-
-def _unweighted(G: nx.Graph, settings: Mapping[str, Any]) -> Case:
-    plain = G.copy()
-    for *_, attributes in plain.edges(data=True):
-        attributes.clear()
-    return plain, settings
-
-
-def _renamed(G: nx.Graph, settings: Mapping[str, Any]) -> Case:
-    """The same case on the nodes 0, 1, 2..., with the graph and every dict in that order."""
-    nodes = list(G)
-    numbers = {nodes[row]: number for number, row in enumerate(ascending_order(indexed(G)))}
-
-    def renamed(key: Any) -> Any:
-        return tuple(map(renamed, key)) if isinstance(key, tuple) else numbers[key]
-
-    def within(value: Any) -> Any:
-        if isinstance(value, dict):
-            return dict(sorted((renamed(key), item) for key, item in value.items()))
-        return renamed(value) if isinstance(value, tuple) else value
-
-    plain = nx.empty_graph(len(G), type(G))
-    plain.add_edges_from((*renamed((u, v)), data) for u, v, data in G.edges(data=True))
-    return plain, {name: within(value) for name, value in settings.items()}
-
-
-def _plainer(value: Any, own: Any) -> Iterator[Any]:
-    """Numbers that are easier to work with on paper. `own` is the learner's for this setting."""
-    if isinstance(value, float):
-        yield from [own, round(value, 1)]
-    elif isinstance(value, dict) and all(np.asarray(x).dtype == float for x in value.values()):
-        yield {key: (np.asarray(item) * 0 + 1).tolist() for key, item in value.items()}
-        for digits in (1, 2):
-            rounded = np.vectorize(lambda number, digits=digits: float(f"{number:.{digits}g}"))
-            yield {key: rounded(item).tolist() for key, item in value.items()}

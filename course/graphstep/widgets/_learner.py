@@ -87,7 +87,7 @@ class Learner:
         except (TypeError, ValueError, OverflowError, RuntimeError):
             array = None
         if array is None or array.shape != shape or isinstance(plain, str | None):
-            wanted = f"{' × '.join(map(str, shape))} numbers" if shape else "a number"
+            wanted = f"a vector of length {shape[0]}" if shape else "a number"
             raise Unusable(f"{self.name} should give {wanted}{where}, but gave {brief(plain)}.")
         return array
 
@@ -127,11 +127,13 @@ class Learner:
         return np.array([self.numbers(x, shape, f" for node {brief(node)}") for node, x in pairs])
 
 
-def unusable(error: BaseException, function: Callable[..., Any]) -> Unusable:
+def unusable(
+    error: BaseException, function: Callable[..., Any], nameless: str = "step"
+) -> Unusable:
     """The error in a line, with the last line of the learner's own code that it passed through."""
     if stub := not_written(error):
         return Unwritten(str(stub))
-    name = _name_of(function)
+    name = _name_of(function, nameless)
     if isinstance(error, nx.NetworkXError) and "Frozen" in str(error):
         return Unusable(f"{name} tries to change the graph. Leave it as it is, or change G.copy().")
     return Unusable(f"{name} raised {raised(error, _place(error, function))}")
@@ -145,8 +147,8 @@ def _written(function: Any) -> Any:
     return function if hasattr(function, "__name__") else type(function)
 
 
-def _name_of(function: Callable[..., Any]) -> str:
-    return _written(function).__name__.replace("<lambda>", "step")
+def _name_of(function: Callable[..., Any], nameless: str = "step") -> str:
+    return _written(function).__name__.replace("<lambda>", nameless)
 
 
 def _place(error: BaseException, function: Callable[..., Any]) -> str:

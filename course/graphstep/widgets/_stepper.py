@@ -71,11 +71,11 @@ class Stepper(TraceView):
 
     def status(self) -> dict[str, str]:
         case = self._search and self._search.smallest
-        if case and case is self._shown:
-            assert case.trace.fault and case.learner
+        if (shown := self._shown) is not self.algorithm:
+            assert case and case.trace.fault and case.learner
             call = described(case.learner, case.trace.fault.call[1])
             return {
-                **verdict_on(case, self._search)._asdict(),
+                **verdict_on(shown, self._search)._asdict(),
                 "closing": f"The call was {call}. Its arguments are in .counterexample.arguments.",
                 "offer": "Back to your graph",
             }
@@ -88,15 +88,19 @@ class Stepper(TraceView):
         controls = self.algorithm.controls()
         for name, control in controls.items():
             control.observe(lambda change, name=name: self.change(**{name: change.new}), "value")
-        actions = list(self.algorithm.actions())
-        self._click_menu = menu("Click to", actions) if actions[1:] else None
-        return [*controls.values(), *filter(None, [self._click_menu])]
+        if not (actions := self.algorithm.actions()):
+            return list(controls.values())
+        self._click_menu = menu("Click to", list(actions))
+        return [*controls.values(), self._click_menu]
 
     def clicked(self, row: int) -> None:
         actions = self._shown.actions() if self._shown is self.algorithm else {}
-        choice = self._click_menu.value if self._click_menu else next(iter(actions), "")
-        if act := actions.get(choice):
+        if actions and (act := actions[self._click_menu.value]):
             self.change(**act(row, self.trace.entries[self.canvas.position].frame))
+
+    def selection_changed(self, row: int) -> None:
+        if 0 <= row < len(self._shown.graph) and (settings := self._shown.following(row)):
+            self.change(**settings)
 
     def offer_taken(self) -> None:
         """Go to the counterexample, or come back from it."""
@@ -117,8 +121,9 @@ class Stepper(TraceView):
 
     def change(self, **settings: Any) -> None:
         """Run again with these settings. The player keeps its place, unless a fault appears."""
-        old, step = self.algorithm, self._drawn[self.canvas.position].step
-        self.algorithm = self._shown = new = old.changed(**settings)
+        old, step = self._shown, self._drawn[self.canvas.position].step
+        self._shown = new = old.changed(**settings)
+        self.algorithm = new if old is self.algorithm else self.algorithm
         last, old_last = len(new.trace) - 1, len(old.trace) - 1
         if settings.keys() & set(new.restarts_on):
             step = 0

@@ -26,8 +26,7 @@ def verdict_on(run: Algorithm, search: Search | None) -> Verdict:
         if fault.problem:
             return Verdict(fault.problem.kind, f"At {step}, {fault.text}")
         return Verdict("differs", f"{name} first differs at {step}, {_reason(run, search)}")
-    assert search
-    if case := search.smallest:
+    if search and (case := search.smallest):
         here = "is right here, but" if trace.checked else "is"
         where = "At " if case.trace.divergence else ""
         text = f"{name} {here} wrong on this {size_of(case)}. {where}{_reason(case, search)}"
@@ -38,7 +37,7 @@ def verdict_on(run: Algorithm, search: Search | None) -> Verdict:
             f"{name} gives the reference's values, but it failed its exercise's checks when they "
             "last ran. Their cell says why.",
         )
-    return Verdict("same", _agreement(name, run, len(search.runs)))
+    return Verdict("same", _agreement(name, run, len(search.runs) if search else 0))
 
 
 def size_of(case: Algorithm) -> str:
@@ -50,7 +49,7 @@ def _agreement(name: str, run: Algorithm, cases: int) -> str:
     if trace.cut_short:
         extents.append(f"at the first {counted(trace.checked, run.unit)} here")
     elif trace.checked:
-        extents.append(f"at every {run.unit} here")
+        extents.append(run.extent())
     extents += [f"on {counted(cases, 'small generated case')}"] * bool(cases)
     slow = f" It is too slow to check at every {run.unit}." * trace.cut_short
     alone = " No other graph was tried." * (not cases)

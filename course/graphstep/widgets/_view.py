@@ -134,6 +134,9 @@ class TraceView(ipywidgets.VBox):
     def clicked(self, row: int) -> None:
         """Respond to a click on a node, which has already been selected."""
 
+    def selection_changed(self, row: int) -> None:
+        """Respond to a new selection, which is -1 for none."""
+
     def offer_taken(self) -> None:
         """Respond to the button that `status` offers."""
 
@@ -195,6 +198,7 @@ class TraceView(ipywidgets.VBox):
         state = self._whole_trace(state, only=state["position"])
         detail = self._detail(state["selected"], state["position"])
         self.canvas = Canvas(title=self.title, detail=detail, **state)
+        self.canvas.observe(lambda change: self.selection_changed(change.new), "selected")
         self.canvas.observe(self._show_detail, ["position", "selected"])
         self.canvas.on_msg(lambda _canvas, message, _buffers: self._receive(message))
         return [ipywidgets.HBox(self.controls(), _dom_classes=["gs-bar"]), self.canvas]

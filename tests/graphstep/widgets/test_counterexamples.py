@@ -211,7 +211,7 @@ def test_the_search_is_silent_and_says_how_far_it_got(monkeypatch, capsys):
         print(len(G))
         return right(G, beta, ranks)
 
-    monkeypatch.setattr(_counterexample, "TRYING_SECONDS", 0)
+    monkeypatch.setattr(_counterexample, "SEARCHING_SECONDS", 0)
     assert widgets.pagerank(KARATE, step=talkative).verdict.endswith("1 small generated case.")
     assert set(capsys.readouterr().out.split()) == {"34"}
 
@@ -219,3 +219,48 @@ def test_the_search_is_silent_and_says_how_far_it_got(monkeypatch, capsys):
 def test_a_personalized_step_is_not_tried_on_graphs_that_it_cannot_know():
     stepper = widgets.pagerank(WEB, step=right, personalization=dict.fromkeys(WEB, 1))
     assert stepper.verdict.endswith("at every step here. No other graph was tried.")
+
+
+def test_a_message_is_tried_with_many_incoming_ones():
+    def two_at_most(phi, psi, incoming):
+        return answers.message(phi, psi, incoming[:2])
+
+    found = widgets.belief_propagation(five_node_tree(), PHI, PSI, two_at_most).counterexample
+    assert len(found.arguments[2]) == 3
+
+
+def weighted_mean(G, values, skip, divisor=lambda total: total):
+    def weight(u, v):
+        return sum(each["km"] for each in (G[u][v].values() if G.is_multigraph() else [G[u][v]]))
+
+    new = dict(values)
+    for u in filter(G.__getitem__, G):
+        total = sum(weight(u, v) * values[v] for v in G[u])
+        new[u] = skip * values[u] + (1 - skip) * total / divisor(sum(weight(u, v) for v in G[u]))
+    return new
+
+
+def test_the_cases_are_of_the_same_kind_as_the_learners_graph():
+    kinds = set()
+
+    def noting(G, values, skip):
+        kinds.add((type(G), nx.number_of_selfloops(G) > 0, G.size() > nx.Graph(G).size()))
+        return weighted_mean(G, values, skip)
+
+    G = nx.MultiGraph([*EVENLY_WEIGHTED.edges(data=True), (0, 0, {"km": 1})])
+    assert widgets.smoothing(G, step=noting, weight="km").verdict_kind == "same"
+    assert {kind for kind, *_ in kinds} == {nx.MultiGraph} and (nx.MultiGraph, True, True) in kinds
+
+    labels = {0: 1, "b": 0}
+    in_own_order = partial(answers.sweep, order=list)
+    mixed = widgets.relational_classification(nx.path_graph([0, 2, "a", "b"]), labels, in_own_order)
+    assert mixed.verdict_kind == "same"
+
+
+@pytest.mark.parametrize(
+    ("divisor", "line"),
+    [(lambda total: max(total, 1), "right here, but wrong"), (lambda _: 1, "by the total weight")],
+)
+def test_weights_may_be_fractions_and_a_hint_speaks_of_them(divisor, line):
+    step = partial(weighted_mean, divisor=divisor)
+    assert line in widgets.smoothing(EVENLY_WEIGHTED, step=step, weight="km").verdict

@@ -53,3 +53,10 @@ def test_bad_arguments_are_named(tmp_path):
     with pytest.raises(ValueError, match=r"must end in \.html"):
         picture.save(tmp_path / "notes.ipynb")
     assert not list(tmp_path.iterdir())
+
+
+def test_long_names_keep_what_tells_them_apart():
+    pages = [f"https://example.org/wiki/{title}" for title in ("Graph", "Tree", "A" * 30 + "_2")]
+    assert names(widgets.picture(nx.path_graph(pages)).figure()) == {
+        *["Graph", "Tree", "A" * 12 + "…" + "A" * 7 + "_2"]
+    }

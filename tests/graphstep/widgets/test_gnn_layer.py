@@ -1,3 +1,5 @@
+from functools import partial
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -6,10 +8,11 @@ from hypothesis import given, settings
 from torch import nn
 from torch_geometric import nn as pyg
 from torch_geometric.data import Data
+from torch_geometric.utils import degree, scatter
 
 from graphstep import widgets
 from tests.graphstep.strategies import graphs
-from tests.graphstep.widgets.steppers.use import click, working
+from tests.graphstep.widgets.steppers.use import working
 
 PATH, X = nx.path_graph(3), [1, 2, 4]
 EDGE_INDEX = torch.tensor([[0, 1, 1, 2, 3, 0], [1, 0, 2, 1, 2, 3]])
@@ -38,7 +41,7 @@ def test_a_gcn_shows_the_numbers_that_the_notebook_works_out_on_paper():
     assert working(stepper, 0, step=2) == [("from 0", "", "0.5"), ("from 1", "", "0.4082")]
     assert stepper.entry(3).frame.arrow_notes == ["0.5", "0.816"]
     assert np.ravel([*stepper.values(-1).values()]) == pytest.approx([1.3165, 2.7079, 2.8165], 1e-4)
-    click(stepper, 1)
+    stepper.find(1)
     assert stepper.entry(3).frame.arrow_notes == ["0.408", "0.667", "1.63"]
 
 
@@ -133,7 +136,7 @@ def test_the_first_stage_that_differs_is_found_although_the_routes_differ(slip, 
 
 def test_another_route_to_the_same_output_is_right():
     stepper = widgets.gnn_layer(PATH, pyg.GraphConv, Mine)
-    assert stepper.verdict_kind == "same"
+    assert stepper.verdict_kind == "same" and "by another route" in stepper.verdict
     assert "another route" in str(working(stepper, 1, step=2))
 
 
@@ -161,7 +164,7 @@ class Unwritten(Mine):
     [
         (pyg.GraphConv, Overwrites, "Overwrites changes its argument `x`"),
         (pyg.GraphConv, Unwritten, "Unwritten.message is not written yet"),
-        (pyg.SAGEConv, Mine, "Pair your layer's 'lin_rel.weight' with one of lin_l.weight"),
+        (pyg.SAGEConv, Mine, "use names= to pair it with one of lin_l.weight"),
         (pyg.GraphConv(2, 2), Mine(2, 3), "has shape [3, 2]"),
     ],
 )
@@ -182,3 +185,28 @@ def test_a_layer_that_cannot_be_compared_gets_a_line(layer, step, line):
 def test_bad_arguments_are_named(layer, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         widgets.gnn_layer(PATH, layer, **options)
+
+
+class DividesAfterwards(Mine):
+    """A mean, but with no care for a node that hears nothing."""
+
+    def propagate(self, edge_index, x):
+        return super().propagate(edge_index, x=x) / degree(edge_index[1], len(x))[:, None]
+
+
+def test_a_stage_is_not_blamed_at_a_node_whose_output_is_right():
+    G = nx.DiGraph([(0, 1), (0, 2), (1, 2)])
+    stepper = widgets.gnn_layer(G, partial(pyg.GraphConv, aggr="mean"), DividesAfterwards)
+    assert "node 0: the update differs. Yours is [nan, nan]" in stepper.verdict
+
+
+class PlainSoftmax(pyg.GATConv):
+    def edge_update(self, alpha_j, alpha_i, edge_attr, index, ptr, dim_size):
+        odds = nn.functional.leaky_relu(alpha_j + alpha_i, 0.2).exp()
+        return odds / scatter(odds, index, dim_size=dim_size)[index]
+
+
+def test_rounding_errors_in_a_wide_layer_are_no_fault():
+    data = Data(torch.rand(4, 1433), EDGE_INDEX)
+    stepper = widgets.gnn_layer(data, pyg.GATConv(1433, 7, heads=2), PlainSoftmax(1433, 7, heads=2))
+    assert stepper.verdict_kind == "same", stepper.verdict

@@ -17,7 +17,7 @@ from graphstep.widgets._learner import Mistaken
 Gradients: TypeAlias = list[tuple[str, np.ndarray, np.ndarray]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Match:
     """The learner's version of a stage. Each array has a truth value for every node."""
 
@@ -33,30 +33,44 @@ def matched(
     nodes = len(reference[-1].numbers)
     same_turns = max(stage.turn for stage in reference) == max(stage.turn for stage in yours)
     theirs = {(each.name, each.turn): each for each in yours if same_turns or each.name == UPDATE}
-    gap = yours[-1].numbers - reference[-1].numbers
-    # If all nodes are out by the same amount, as with a lost bias, the messages were not the cause.
-    settled = not _unlike(yours[-1], reference[-1], nodes).any() or (
-        nodes > 1 and np.allclose(gap, gap[0], atol=_margin(reference[-1].numbers))
-    )
-    matches: list[Match | None] = []
-    for stage in reversed(reference):
-        if not (own := theirs.get((stage.name, stage.turn))):
-            matches.append(None)
-            continue
-        unlike = _unlike(own, stage, nodes)
-        forms = (_unlike(one, other, nodes) for one, other in _reordered(own, stage, matrices))
-        wrong = min([unlike, *forms], key=np.sum) if unlike.any() else unlike
-        matches.append(Match(own, unlike, wrong & (stage.name == UPDATE or not settled)))
-        settled |= stage.name in (MESSAGES, AGGREGATE) and not wrong.any()
-    return matches[::-1]
+    matches = [
+        _match(theirs[stage.name, stage.turn], stage, matrices, nodes)
+        if (stage.name, stage.turn) in theirs
+        else None
+        for stage in reference
+    ]
+    *inner, update = filter(None, matches)
+    gap = update.stage.numbers - reference[-1].numbers
+    # All nodes being out by the same amount, as with a lost bias, is not the messages' doing.
+    settled = nodes > 1 and np.allclose(gap, gap[0], atol=_margin(reference[-1].numbers))
+    # In a single pass, what arrives at a node affects only that node.
+    one_pass = not any(match.stage.turn for match in inner)
+    suspects = update.wrong if one_pass else np.full(nodes, update.wrong.any())
+    for match in reversed(inner):
+        settled = settled or (match.stage.name in (MESSAGES, AGGREGATE) and not match.wrong.any())
+        # A layer may finish its aggregate in the update. A node with a right aggregate and a wrong
+        # result proves that the fault is there.
+        excused = match.stage.name == AGGREGATE and (suspects & ~match.wrong).any()
+        match.wrong &= suspects & (not settled and not excused)
+    return matches
+
+
+def _match(yours: Stage, reference: Stage, matrices: list[np.ndarray], nodes: int) -> Match:
+    unlike = _unlike(yours, reference, nodes)
+    forms = _reordered(yours, reference, matrices) if unlike.any() else ()
+    fewest = min([unlike, *(_unlike(one, other, nodes) for one, other in forms)], key=np.sum)
+    return Match(yours, unlike, fewest.copy())
 
 
 def check_gradients(layer: str, gradients: Gradients) -> None:
+    # A gradient that should be zero holds the rounding errors of the largest ones.
+    noise = max((_margin(expected, 1e-5) for *_, expected in gradients), default=0)
     for name, yours, expected in reversed(gradients):
-        if not _close(yours, expected, 1e-3).all():
+        if not np.allclose(yours, expected, 0, noise + _margin(expected, 1e-3), equal_nan=True):
             raise Mistaken(
                 f"{layer} gives the right numbers, but the gradient that reaches `{name}` is "
-                "wrong, so it would not learn as it should. Avoid .detach(), .data and .item()."
+                "wrong, so it would not learn as it should. Look for a .detach(), .data, "
+                ".item() or clamp that cuts it off."
             )
 
 
@@ -66,8 +80,8 @@ def unreached(gradients: Gradients) -> str | None:
     return lost[0] if lost and "x" not in lost else None
 
 
-def _close(yours: np.ndarray, expected: np.ndarray, share: float = 1e-4) -> np.ndarray:
-    return np.asarray(np.isclose(yours, expected, share, _margin(expected, share), equal_nan=True))
+def close(yours: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    return np.asarray(np.isclose(yours, expected, 1e-4, _margin(expected), equal_nan=True))
 
 
 def _margin(expected: np.ndarray, share: float = 1e-4) -> float:
@@ -90,7 +104,7 @@ def _unlike(yours: Stage, reference: Stage, nodes: int) -> np.ndarray:
     if yours.numbers.shape[1] != reference.numbers.shape[1]:
         return np.full(nodes, True)
     if yours.edges is None or reference.edges is None:
-        return (~_close(yours.numbers, reference.numbers)).sum(axis=1) > 0
+        return (~close(yours.numbers, reference.numbers)).sum(axis=1) > 0
     # The two may list their edges in different orders.
     edges = np.concatenate([yours.edges, reference.edges])
     keys, place = np.unique(edges @ [1, nodes], return_inverse=True)
@@ -98,5 +112,5 @@ def _unlike(yours: Stage, reference: Stage, nodes: int) -> np.ndarray:
     np.add.at(tables[0], place[: len(yours.edges)], yours.numbers)
     np.add.at(tables[1], place[len(yours.edges) :], reference.numbers)
     unknown = np.isnan(tables[1]) & (reference.name == WEIGHTS)
-    differing = keys[~(_close(*tables) | unknown).all(axis=1)]
+    differing = keys[~(close(*tables) | unknown).all(axis=1)]
     return np.bincount(differing // nodes, minlength=nodes) > 0

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Mapping
-from random import Random
 from typing import Any, TypeAlias
 
 import torch
@@ -10,7 +9,6 @@ from torch import Tensor, nn
 from torch_geometric.nn import MessagePassing
 
 from graphstep.checks._brief import brief
-from graphstep.inputs._tensors import normal
 from graphstep.widgets._learner import Unusable
 
 # A layer, or what builds one from its numbers of input and output channels.
@@ -65,8 +63,8 @@ class LayerPair:
         for name, own in layer.state_dict().items():
             if (theirs := weights.get(self.partner(name))) is None:
                 raise Unusable(
-                    f"the reference has nothing named {self.partner(name)!r}. Pair your layer's "
-                    f"{name!r} with one of {', '.join(weights)}, as in names={{{name!r}: ...}}."
+                    f"the reference has nothing named {self.partner(name)!r}. Take {name!r} out of "
+                    f"your layer, or use names= to pair it with one of {', '.join(weights)}."
                 )
             if not nn.parameter.is_lazy(own) and own.numel() != theirs.numel():
                 raise Unusable(
@@ -87,8 +85,14 @@ class LayerPair:
 
 def drawn(seed: int) -> Callable[[Tensor], Tensor]:
     """Draws weights in the shape of each parameter that it is given."""
-    rng = Random(seed)
-    return lambda parameter: normal(rng, *parameter.shape, scale=0.5)
+    generator = torch.Generator().manual_seed(seed)
+
+    def draw(parameter: Tensor) -> Tensor:
+        # In a wide layer, large weights would magnify rounding errors until right layers differ.
+        scale = min(0.5, parameter.shape[-1] ** -0.5) if parameter.ndim else 0.5
+        return scale * torch.randn(parameter.shape, generator=generator)
+
+    return draw
 
 
 def _build(layer: Layer, sizes: Sizes) -> nn.Module:

@@ -142,5 +142,6 @@ def _gradients(result: Any, inputs: Mapping[str, Tensor]) -> dict[str, np.ndarra
     if not (isinstance(result, Tensor) and result.requires_grad):
         return {}
     # A plain sum would hide a slip that only moves numbers from one node to another.
-    found = torch.autograd.grad(result.sin().sum(), [*learned.values()], materialize_grads=True)
+    total = (result.flatten() + torch.arange(result.numel()) % 7).sin().sum()
+    found = torch.autograd.grad(total, [*learned.values()], materialize_grads=True)
     return {name: each.numpy().ravel() for name, each in zip(learned, found, strict=True)}

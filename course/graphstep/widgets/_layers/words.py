@@ -16,10 +16,11 @@ from graphstep.widgets._layers.recording import (
 from graphstep.widgets._text import counted, listed, number
 from graphstep.widgets._trace import Row
 
+SHOWN_CHANNELS = 8
+
 
 def short(vector: np.ndarray, limit: int = 4, digits: int = 3) -> str:
-    """The first few numbers. A weight that cannot be read from its message is shown as "?"."""
-    items = [number(value, digits).replace("nan", "?") for value in vector[: limit + 1].round(7)]
+    items = [number(value, digits) for value in vector[: limit + 1].round(7)]
     return items[0] if len(items) == 1 else f"[{listed(items, limit=limit)}]"
 
 
@@ -64,9 +65,8 @@ def working(stage: Stage, match: Match | None, row: int, nodes: Sequence[Hashabl
         if match and theirs.get(name) != lines.get(name):
             outcome = "✗ differs" if match.wrong[row] else "another route"
             rows.append(("yours", outcome, theirs.get(name, "none")))
-    if match and not match.unlike[row]:
-        rows.append(("yours", "✓ agrees", ""))
-    return rows or ["No edge arrives at this node."]
+    rows = rows or ["No edge arrives at this node."]
+    return [*rows, ("yours", "✓ agrees", "")] if match and not match.unlike[row] else rows
 
 
 def mismatch(stage: Stage, yours: Stage, row: int, nodes: Sequence[Hashable]) -> str:
@@ -77,8 +77,9 @@ def mismatch(stage: Stage, yours: Stage, row: int, nodes: Sequence[Hashable]) ->
         return f"{start} Yours hears from {own}, and the reference from {expected}."
     own_lines, lines = (_lines(each, row, nodes) for each in (yours, stage))
     names = [name for name in {**lines, **own_lines} if own_lines.get(name) != lines.get(name)]
-    if not names:  # they differ past the numbers that are shown
-        return start
+    if not names:
+        wide = stage.numbers.shape[1] > SHOWN_CHANNELS
+        return start + f" Look past the first {SHOWN_CHANNELS} channels." * wide
     place = "Yours" if stage.edges is None else f"On the edge {names[0]}, yours"
     own, expected = (each.get(names[0], "missing") for each in (own_lines, lines))
     return f"{start} {place} is {own}, the reference is {expected}."
@@ -101,10 +102,12 @@ def broken_rule(stage: Stage, yours: Stage, row: int) -> str:
 
 def _lines(stage: Stage, row: int, nodes: Sequence[Hashable]) -> dict[str, str]:
     if stage.edges is None:
-        return {stage.name: short(stage.numbers[row], 8, 4)}
+        return {stage.name: short(stage.numbers[row], SHOWN_CHANNELS, 4)}
     lines: dict[str, str] = {}
     for source, numbers in stage.into(row):
         name = f"from {nodes[source]}"
-        text = "an edge" if stage.name == EDGES else short(numbers, 8, 4)
+        text = "an edge" if stage.name == EDGES else short(numbers, SHOWN_CHANNELS, 4)
+        # A weight cannot be read from the message of a source that is zero.
+        text = text.replace("nan", "unknown") if stage.name == WEIGHTS else text
         lines[name] = f"{lines[name]} and {text}" if name in lines else text
     return lines

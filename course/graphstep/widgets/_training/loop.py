@@ -69,7 +69,7 @@ class TrainingLoop:
         except Unusable:
             raise
         except (Exception, SystemExit) as error:
-            raise unusable(error, self._run) from None
+            raise unusable(error, self._run, "run") from None
         finally:
             self._state = GlobalState.now()
             outside.restore()

@@ -123,6 +123,7 @@ class Training(TraceView):
                     self._record.add(self._take_epoch())
         self._publish()
         self.seek(-1)
+        self._update_still()
         return self
 
     def start(self) -> None:
@@ -231,6 +232,9 @@ class Training(TraceView):
             # The wait is never zero, so that a cell that wants its turn can take it.
             paused.wait(max(pace - (time.monotonic() - started), 0.001))
         time.sleep(1)  # drawing the still at once would hold up the news of the pause
+        self._update_still()
+
+    def _update_still(self) -> None:
         with _notebook.turn:
             if self._still and self.children and not self.running:
                 self._still.update(self._still_bundle(), raw=True)

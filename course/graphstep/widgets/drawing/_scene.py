@@ -1,8 +1,10 @@
 """Everything that is to be drawn, in the one form that the canvas and the still both read."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from graphstep.widgets.drawing._colours import Continuous, Scale
 RINGED, FOCUS, WRONG, NAMED = 1, 2, 4, 8
 STANDARD_SIZE = 50  # a size of this many is drawn at the standard radius
 MAX_NOTED_NODES = 300
+MAX_LABEL = 22
 MAX_DISCUSSED_NODES = 25  # a mark on more nodes than this does not single them out
 MAX_EVEN_NODES = 60  # in a larger graph, hubs are drawn larger
 CLOSE_UP_NODES = 120  # about how many nodes stay in view when one is found
@@ -69,7 +72,18 @@ class Geometry:
     @property
     def close_up(self) -> float:
         """The zoom at which a node that was searched for is shown."""
+        if len(self.names) <= 12:
+            return 0.6  # the rest stay in view
         return max(1, (len(self.names) / CLOSE_UP_NODES) ** 0.5)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The names as written in the picture. Long ones lose a shared start, then their middle."""
+        if max(map(len, self.names), default=0) <= MAX_LABEL:
+            return self.names
+        shared = re.sub(r"\w*$", "", commonprefix(self.names))
+        rests = [name.removeprefix(shared) or name for name in self.names]
+        return [rest if len(rest) <= MAX_LABEL else f"{rest[:12]}…{rest[-9:]}" for rest in rests]
 
     @cached_property
     def names_inside(self) -> bool:
@@ -79,6 +93,7 @@ class Geometry:
     def encode(self) -> dict[str, Any]:
         return {
             "names": self.names,
+            "labels": None if self.labels is self.names else self.labels,
             "xy": _pack(self.positions, "<f4"),
             "edges": _pack(self.edges, "<u4"),
             "byDegree": _pack(np.argsort(self.degrees, kind="stable"), "<u4"),

@@ -125,13 +125,15 @@ def _draw_curve(axes: Axes, trace: Trace, entry: Entry, name: str, log: bool) ->
     steps = [kept.step for kept in trace.entries]
     values = np.array([kept.frame.metrics.get(name, np.nan) for kept in trace.entries])
     shown = np.isfinite(values) & (values > 0 if log else True)
-    axes.plot(np.array(steps)[shown], values[shown], color=CLASSES[0])
+    axes.plot(
+        np.array(steps)[shown], values[shown], color=CLASSES[0], marker="o" * int(shown.sum() == 1)
+    )
     axes.axvline(entry.step, color=EDGE, lw=0.8)
     if log and shown.any():
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(lambda value, _: number(value))
         axes.minorticks_off()
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.spines[["top", "right"]].set_visible(False)
 
 

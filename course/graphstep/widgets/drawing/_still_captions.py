@@ -44,7 +44,7 @@ class Captions:
         crowded = len(rows) > CROWD
         room = MAX_NAMES_IN_A_CROWD if crowded else MAX_NAMES
         for row in dict.fromkeys([*discussed, *rows[: 4 * room]]):
-            name, radius = scene.geometry.names[row], self.radius[row]
+            name, radius = scene.geometry.labels[row], self.radius[row]
             size, matters = float(np.clip(radius, 5.5, 9)), row in discussed or row in notes
             if (
                 scene.geometry.names_inside
@@ -54,7 +54,7 @@ class Captions:
                 ink = "white" if fills[row, :3] @ [0.3, 0.59, 0.11] < 0.55 else INK
                 self._text(name, self.points[row], (0, 0), fontsize=size, color=ink)
                 name = ""
-            lines = [name if len(name) <= 22 else name[:21] + "…", notes.get(row, "")]
+            lines = [name, notes.get(row, "")]
             if any(lines) and (room > 0 or matters):
                 text, weight = "\n".join(filter(None, lines)), 700 if row == selected else 400
                 room -= self._place(text, [row], radius + 2, SIDES, matters, fontweight=weight)

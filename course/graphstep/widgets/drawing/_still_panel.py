@@ -41,7 +41,7 @@ def draw_panel(axes: Axes, scene: Scene, panel: Panel, palette: list[str], view:
     if frame.positions is None or len(edges) <= 1500:
         _draw_edges(axes, edges, geometry.directed, points, radius)
     _draw_lines(axes, points[spokes], color=INK, lw=0.9, alpha=0.5)
-    _draw_highlights(axes, frame, points, radius, kept)
+    _draw_highlights(axes, frame, points, radius, kept, view.selected)
 
     hollow = "white" if count < CROWD else NEUTRAL["light"]
     colours = to_rgba_array(palette + [hollow] * (MISSING + 1 - len(palette)))[panel.places]
@@ -97,7 +97,12 @@ def _draw_loops(
 
 
 def _draw_highlights(
-    axes: Axes, frame: Frame, points: np.ndarray, radius: np.ndarray, kept: np.ndarray
+    axes: Axes,
+    frame: Frame,
+    points: np.ndarray,
+    radius: np.ndarray,
+    kept: np.ndarray,
+    selected: int,
 ) -> None:
     def among_kept(rows: Any, width: int) -> np.ndarray:
         table = np.reshape(rows, (-1, width))
@@ -110,6 +115,8 @@ def _draw_highlights(
         bow = {"arrowstyle": "-", "connectionstyle": "arc3,rad=-0.35", "ls": "--", "lw": 1.6}
         _arrow(axes, start, end, color=ACCENT, zorder=0.5, **bow)
     arrows = among_kept(frame.arrows, 3)
+    if len(arrows) > 40 and selected >= 0:
+        arrows = arrows[arrows[:, 1] == selected]
     largest = 26 if len(arrows) <= 40 else 11
     for source, target, amount in arrows if len(arrows) <= 200 else ():
         start, end = points[int(source)], points[int(target)]

@@ -14,6 +14,7 @@ from graphstep.algorithms._belief_propagation import Propagation, propagate
 from graphstep.algorithms._markov_field import MarkovField
 from graphstep.graphs import AnyGraph
 from graphstep.inputs.classification import enumerate_marginals
+from graphstep.inputs.classification import message as message_inputs
 from graphstep.widgets._algorithm import Algorithm, Case, Frames, Positions, Step
 from graphstep.widgets._learner import Learner
 from graphstep.widgets._stepper import Stepper
@@ -77,6 +78,11 @@ class BeliefPropagation(Algorithm):
     def unit(self) -> str:  # type: ignore[override]
         return self.schedule or ("message" if self._is_small else "round")
 
+    def extent(self) -> str:
+        crowded = np.diff(self.field.edges.indptr).max() > MAX_CHECKED_DEGREE
+        sampled = crowded or len(self.field.source) >= MAX_CHECKED_MESSAGES
+        return "on a sample of the messages here" if sampled else super().extent()
+
     def values(self, frame: Frame) -> dict[Hashable, Any]:
         beliefs = super().values(frame).items()
         return {
@@ -130,6 +136,13 @@ class BeliefPropagation(Algorithm):
             G = nx.empty_graph(phi)
             G.add_edges_from(psi)
             yield G, {"phi": phi, "psi": psi, "schedule": "message", "last_step": 2 * len(psi)}
+        # Node 1 hears each incoming message from a leaf, and then sends to node 0.
+        for phi_i, psi_ij, incoming in message_inputs(rng):
+            if 2 < len(incoming) < 10:
+                phi = {0: np.ones(len(psi_ij.T)), 1: phi_i, **dict(enumerate(incoming, 2))}
+                psi = {(1, 0): psi_ij} | {(1, at): np.eye(len(phi_i)) for at in range(2, len(phi))}
+                G = nx.compose(nx.empty_graph(phi), nx.Graph(list(psi)))
+                yield G, {"phi": phi, "psi": psi, "schedule": "message", "last_step": len(psi)}
 
     def differing(self, yours: Frame, frame: Frame) -> np.ndarray:
         return np.isin(np.arange(len(self.graph)), self.field.target[[*self._wrong(frame, yours)]])

@@ -105,9 +105,10 @@ class IterativeClassification(Labelling):
         degrees = self.graph.adjacency.sum(axis=1)[:, None]
         counts, own = frame.values * degrees, np.eye(len(self.classes))[before.data.predicted]
         slips = {
-            "Those are counts: divide them by the number of neighbours.": counts,
+            f"Those are counts: divide them by {self.degree_name}.": counts,
             "Leave the node's own class out.": (counts + own) / (degrees + 1),
-            "Divide by the number of neighbours, not of classes.": counts / len(self.classes),
+            f"Divide by {self.degree_name}, not by the number of classes.": counts
+            / len(self.classes),
             "Count every neighbour, even where several share a class.": (counts > 0) / degrees,
         }
         return fitting_where_linked(degrees, self.differing(yours, frame), yours.values, slips)

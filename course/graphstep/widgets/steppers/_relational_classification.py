@@ -7,6 +7,7 @@ from random import Random
 from typing import Literal, NamedTuple
 
 import ipywidgets
+import networkx as nx
 import numpy as np
 
 from graphstep import algorithms
@@ -145,8 +146,10 @@ class RelationalClassification(Labelling):
         return int(min(rows, key=self.turns.__getitem__))
 
     def cases(self, rng: Random) -> Iterator[Case]:
-        classes = self.classes
+        classes, names_sort = self.classes, _sortable(self.graph.nodes)
         for G, labels, beliefs in relational_sweep_on_other_graphs(rng):
+            if not names_sort:  # then their sweep may follow the graph's own order
+                G = nx.compose(nx.empty_graph(sorted(G)), G)
             # The generated belief is shared between a node's first class and another.
             others = {node: rng.randrange(len(classes) - 1 or 1) for node in G}
             corners = np.eye(len(classes))
@@ -180,7 +183,7 @@ class RelationalClassification(Labelling):
             "Yours reads only the old beliefs: use each new one at once.": swept(0 * rows),
             "Yours updates in place, but here all read the old beliefs.": swept(self.turns),
             "Visit the nodes in ascending order, which is not the graph's own.": swept(rows),
-            "Divide the sum by the number of neighbours.": swept(turns, divide=False),
+            f"Divide the sum by {self.degree_name}.": swept(turns, divide=False),
             "Leave the node's own belief out of the mean.": swept(turns, own=1),
         }
         return fitting(new, slips)
@@ -255,6 +258,13 @@ class RelationalClassification(Labelling):
         ties = np.isclose(beliefs, 1 / len(self.classes)).reshape(len(beliefs), -1).all(axis=1)
         count = (ties & (self.codes < 0)).sum()
         return f" Still undecided: {counted(count, 'node')}." if count else ""
+
+
+def _sortable(nodes: list) -> bool:
+    try:
+        return bool(sorted(nodes))
+    except TypeError:
+        return False
 
 
 def _progress(before: Frame, frame: Frame) -> Sweep:

@@ -108,7 +108,7 @@ class Smoothing(Algorithm):
         degrees, totals = edges.sum(axis=1), edges @ old
         changed = sparse.tril(edges, k=-1) @ (yours.values - old)
         means = {
-            "Divide the sum by the number of neighbours.": totals,
+            f"Divide the sum by {self.degree_name}.": totals,
             "Leave the node's own value out of the mean.": (totals + old) / (degrees + 1),
             "Yours reads values that it has just changed: fill a new dict.": (
                 (totals + changed) / degrees

@@ -1,7 +1,7 @@
 // Ties the parts to the widget's state. Python works everything out; this only draws it.
 
 import { Charts } from "./chart.js";
-import { button, element, readTheme, typed } from "./common.js";
+import { button, DISCONNECTED, element, readTheme, typed } from "./common.js";
 import { Detail } from "./detail.js";
 import { legendItems } from "./legend.js";
 import { Player } from "./player.js";
@@ -28,18 +28,31 @@ function initialize({ model }) {
   merge();
 }
 
-// ipywidgets gives a slider's handle no name for a screen reader, and may draw it after the canvas.
-function nameSliders(stepper) {
-  const bar = stepper?.querySelector(".gs-bar");
-  const name = () => {
+const sentences = (parts) => parts.filter(Boolean).map((part) => part.replace(/\.?$/, ".")).join(" ");
+const forNotebook = (event) => event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
+
+// The settings are ipywidgets' own controls, which it may draw after the canvas.
+function tendSettings(bar) {
+  const nameSliders = () => {
     for (const handle of bar.querySelectorAll(".noUi-handle")) handle.ariaLabel = handle.closest(".widget-slider").querySelector("label").textContent;
   };
-  if (!bar) return;
-  new MutationObserver(name).observe(bar, { childList: true, subtree: true });
-  name();
+  new MutationObserver(nameSliders).observe(bar, { childList: true, subtree: true });
+  nameSliders();
+  // Typing in a menu must not run the notebook's shortcuts, one of which deletes the cell.
+  bar.onkeydown = (event) => {
+    if (!forNotebook(event) && event.key !== "Escape") event.stopPropagation();
+  };
 }
 
-export function render({ model, el, saved = false }) {
+export function render({ model: linked, el, saved = false }) {
+  const offline = () => saved || Boolean(el.closest(`.${DISCONNECTED}`));
+  const model = { ...linked, send: (message) => offline() || linked.send(message), save_changes: () => offline() || linked.save_changes() };
+  // ipywidgets marks a restart with this class, but not a shutdown.
+  linked.widget_manager?.kernel?.disposed?.connect(() => {
+    el.closest(".gs-stepper")?.classList.add(DISCONNECTED);
+    outdate("status");
+  });
+
   // Changes are noted as they come, and dealt with together at the next repaint.
   const stale = new Set(STATE);
   let request = 0, waiting = 0, theme;
@@ -65,7 +78,7 @@ export function render({ model, el, saved = false }) {
   const player = new Player(model, () => outdate("position"));
   const stage = new Stage(pick, schedule, (camera) => change({ camera }));
   const charts = new Charts((position) => player.seek(position));
-  const search = new Search(find, (text) => (announcer.textContent = caption.textContent = text));
+  const search = new Search(find);
   const detail = new Detail(find, toggleAlone);
   const finding = element("span", ""), offer = button("", "", () => model.send({ event: "offer" }));
   const verdict = element("div", "gs-verdict", finding, offer), hider = element("style", "");
@@ -108,7 +121,8 @@ export function render({ model, el, saved = false }) {
       legend.replaceChildren(...legendItems(scene, theme));
       root.dataset.panels = count ? scene.titles.length : 0;
     }
-    if (stale.has("geometry")) nameSliders(el.closest(".gs-stepper"));
+    const bar = stale.has("geometry") && el.closest(".gs-stepper")?.querySelector(".gs-bar");
+    if (bar && !bar.onkeydown) tendSettings(bar);
     if (stale.has("camera")) stage.setCamera(model.get("camera"));
     if (stale.has("frames") || stale.has("tail")) charts.setFrames(frames, scene);
     if (stale.has("status")) showStatus();
@@ -150,18 +164,17 @@ export function render({ model, el, saved = false }) {
     caption.replaceChildren(...(step ? [element("b", "", step)] : []), frame?.caption ?? "");
     if (frame) {
       charts.label(theme, frame);
-      const offline = saved || Boolean(el.closest(".jupyter-widgets-disconnected"));
-      detail.show({ stage, frame, selected, alone, working: model.get("detail"), offline });
+      detail.show({ stage, frame, selected, alone, working: model.get("detail"), offline: offline() });
     }
     if (player.racing) return;
     const words = {
       verdict: finding.textContent,
-      step: [step, frame?.caption, ...charts.readings()].filter(Boolean).join(". "),
+      step: sentences([step, frame?.caption, ...charts.readings()]),
       node: frame && selected >= 0 ? `Node ${stage.geometry.names[selected]}: ${stage.readingOf(selected)}` : "",
       closing: player.position === player.end ? closing.textContent : "",
     };
     const news = Object.keys(words).filter((part) => words[part] && words[part] !== announced[part]);
-    if (news.length) announcer.textContent = news.map((part) => words[part]).join(" ");
+    if (news.length) announcer.textContent = sentences(news.map((part) => words[part]));
     announced = words;
   }
 
@@ -190,8 +203,8 @@ export function render({ model, el, saved = false }) {
   };
   root.onkeydown = (event) => {
     // Every other key, and Shift+Enter, still reaches the notebook.
-    const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === "Enter")) return;
+    const { target } = event, key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    if (forNotebook(event)) return;
     const typing = target.matches("select, [type=search]") && !["Tab", "Escape"].includes(key);
     const pressing = target.matches("button, summary") && [" ", "Enter"].includes(key);
     const scrolling = target.matches(".gs-rows, [type=range]") && /Up|Down/.test(key);

@@ -68,7 +68,7 @@ export class Captions {
       const matters = discussed.has(row);
       if (!matters && room < 1 && !noted) break;
       if (!at.shows(row, 0)) continue;
-      const name = !namedInside(this.context, theme, at, row, names[row]) && (names[row].length > 22 ? `${names[row].slice(0, 21)}…` : names[row]);
+      const name = !namedInside(this.context, theme, at, row, names[row]) && names[row];
       const note = noted && (!panel.notes || row in panel.notes) && noteOf(row);
       const lines = [[name, theme.ink], [note, panel.flags[row] & WRONG ? theme.alarm : name ? theme.faint : theme.ink]].filter(([text]) => text);
       if (!lines.length) continue;

@@ -2,6 +2,7 @@
 
 export const RINGED = 1, FOCUS = 2, WRONG = 4, NAMED = 8;
 export const STANDARD_SIZE = 50;
+export const DISCONNECTED = "jupyter-widgets-disconnected";
 export const TAU = 2 * Math.PI;
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

@@ -17,8 +17,6 @@ export default function show(el, json) {
       changes.dispatchEvent(new Event(`change:${name}`));
     },
     on: (event, listener) => changes.addEventListener(event, listener),
-    save_changes() {},
-    send() {},
   };
   render({ model, el, saved: true });
 }

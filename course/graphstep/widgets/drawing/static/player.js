@@ -1,6 +1,6 @@
 // The row of controls that moves through the frames. It keeps time itself, so it needs no kernel.
 
-import { button, clamp, element } from "./common.js";
+import { button, clamp, DISCONNECTED, element } from "./common.js";
 
 const FRAME_MILLISECONDS = 600;
 const PLAY_MILLISECONDS = 20000; // a long trace is played faster, to take no longer than this
@@ -65,7 +65,7 @@ export class Player {
   }
 
   get trains() {
-    return Boolean(this.state) && this.state !== "ended" && !this.root.closest(".jupyter-widgets-disconnected");
+    return Boolean(this.state) && this.state !== "ended" && !this.root.closest(`.${DISCONNECTED}`);
   }
 
   get interval() {
@@ -124,9 +124,11 @@ export class Player {
     const { state, trains, playing, end } = this;
     this.last = end;
     Object.assign(this.slider, { max: end, value: this.position, ariaValueText: stepName, hidden: !stepName });
+    const focused = [this.train, this.once].includes(document.activeElement);
     this.replaying.hidden = trains || !stepName;
     this.training.hidden = !state;
     this.train.hidden = this.once.hidden = !trains;
+    if (focused && !trains) this.play.focus({ preventScroll: true });
     const action = playing ? "Pause (space)" : "Play (space)";
     if (this.play.title !== action) {
       Object.assign(this.play, { title: action, ariaLabel: action }).replaceChildren(icon(playing ? "pause" : "play"));

@@ -6,18 +6,17 @@ const SUGGESTIONS = 12;
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
 
 export class Search {
-  constructor(onFind, onMiss) {
+  constructor(onFind) {
     const list = Object.assign(element("datalist", ""), { id: `gs-names-${Math.random().toString(36).slice(2)}` });
     const input = Object.assign(element("input", ""), { type: "search", placeholder: "Find a node", ariaLabel: "Find a node" });
     input.setAttribute("list", list.id);
     const find = () => {
       const [row] = this.matches(input.value);
-      input.ariaInvalid = row === undefined;
-      if (row === undefined) onMiss(`No node's name has “${input.value}” in it.`);
-      else onFind(row);
+      input.setCustomValidity(row === undefined ? `No node's name has “${input.value}” in it.` : "");
+      if (input.reportValidity()) onFind(row);
     };
     input.oninput = (event) => {
-      input.ariaInvalid = false;
+      input.setCustomValidity("");
       // Choosing a suggestion is not typing, and finds that node at once.
       if (input.value && (event.inputType ?? "insertReplacementText") === "insertReplacementText") return find();
       list.replaceChildren(...this.matches(input.value).map((row) => new Option(this.names[row])));

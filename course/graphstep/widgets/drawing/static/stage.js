@@ -88,7 +88,7 @@ export class Stage {
 
   closeUp(row) {
     const xy = this.views[0].panel.xy ?? this.xy;
-    return { x: xy[2 * row], y: xy[2 * row + 1], zoom: Math.max(this.camera.zoom ?? 1, this.geometry.closeUp) };
+    return { x: xy[2 * row], y: xy[2 * row + 1], zoom: Math.max(this.camera.zoom ?? 0, this.geometry.closeUp) };
   }
 
   listen(view) {
@@ -119,7 +119,7 @@ export class Stage {
     canvas.onpointerleave = () => point(null);
     canvas.onwheel = (event) => {
       // Until the picture is clicked, the wheel goes on scrolling the notebook.
-      if (!event.ctrlKey && !canvas.closest(".gs-canvas:focus-within")) return;
+      if (!event.ctrlKey && !this.panels.matches(":focus")) return;
       event.preventDefault();
       const factor = Math.exp(-clamp(event.deltaY, -120, 120) / 350);
       this.zoomBy(factor, event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2);
@@ -218,7 +218,7 @@ export class Stage {
       const noteOf = named ? null : (row) => this.noteOf(panel, row, 3);
       view.captions = new Captions(context, theme, at, rows, this.scene.titles[i].length * 7.5 + 12);
       view.captions.arrows(panel);
-      view.captions.names(panel, { names: geometry.names, noteOf, selected });
+      view.captions.names(panel, { names: geometry.labels ?? geometry.names, noteOf, selected });
     });
     if (this.pointer) this.showTip();
   }
