@@ -1,6 +1,7 @@
 """Seconds that the search for a counterexample takes, over the bank's answers for each stepper."""
 
 import contextlib
+import gc
 import io
 import time
 from statistics import median
@@ -16,6 +17,7 @@ def main():
         for case in entries(is_right):
             with contextlib.redirect_stdout(io.StringIO()):
                 stepper = opened(*case.values)
+            gc.collect()  # what running the notebook left behind is not the search's cost
             started = time.perf_counter()
             Search(stepper.algorithm)
             seconds.append(time.perf_counter() - started)

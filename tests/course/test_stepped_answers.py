@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache
 
 import matplotlib
+import matplotlib.pyplot as plt
 import pytest
 from nbgrader.preprocessors import ClearHiddenTests
 
@@ -116,6 +117,7 @@ def cells_of(path):
 
 def opened(path, entry):
     """Run the notebook down to the stepper, with this answer and its visible checks."""
+    plt.close("all")
     namespace, stepper_id = {"__name__": "__main__"}, STEPPED[entry.exercise]
     for cell in cells_of(path).values():
         if cell.id == stepper_id:
