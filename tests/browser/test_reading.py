@@ -85,7 +85,7 @@ def varied(request, lab):
     lab.page.set_viewport_size({"width": 1280, "height": 1000})
 
 
-def test_in_a_small_window_all_is_in_view_and_no_text_is_cut_or_covered(varied, lab):
+def test_in_a_small_window_all_is_in_view_no_text_is_covered_and_axe_finds_nothing(varied, lab):
     panel = varied.panels.first.bounding_box()
     for index in range(varied.panels.count()):
         captions = varied.captions(index)
@@ -98,6 +98,7 @@ def test_in_a_small_window_all_is_in_view_and_no_text_is_cut_or_covered(varied, 
     top, body = varied.root.bounding_box(), varied.root.locator(".gs-body").bounding_box()
     notebook = lab.page.locator(".jp-NotebookPanel:visible .jp-Notebook").bounding_box()
     assert body["y"] + body["height"] - top["y"] <= notebook["height"]
+    assert violations(lab.page, varied.root) == []
 
 
 def violations(page, root):
@@ -106,11 +107,6 @@ def violations(page, root):
     page.evaluate(f"window.axe || (() => {{ {AXE.read_text('utf-8')} }})()")
     found = root.evaluate("async (root) => (await axe.run(root)).violations")
     return [(each["id"], [node["html"] for node in each["nodes"]]) for each in found]
-
-
-def test_axe_finds_nothing(varied, lab):
-    varied.picture()
-    assert violations(lab.page, varied.root) == []
 
 
 def test_axe_finds_nothing_in_the_dark_theme(lab):

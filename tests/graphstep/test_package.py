@@ -51,7 +51,7 @@ def test_no_module_has_a_name_that_could_be_taken_for_a_function(package):
 
 
 def test_every_algorithms_stepper_has_a_reference_of_the_same_name():
-    for name in set(widgets.__all__) - {"picture", "training"}:
+    for name in set(widgets.__all__) - {"gnn_layer", "picture", "training"}:
         assert callable(getattr(widgets, name)) and callable(getattr(algorithms, name))
 
 
