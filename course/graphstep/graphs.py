@@ -49,13 +49,19 @@ class IndexedGraph:
         above = sparse.triu(self.adjacency + self.adjacency.T, k=1) > 0
         return sparse.csr_array(above + above.T, dtype=float)
 
+    @property
+    def is_multigraph(self) -> bool:
+        if isinstance(self.source, nx.Graph):
+            return self.source.is_multigraph()
+        return self.source.edge_index.shape[1] > self.adjacency.nnz
+
     @cached_property
     def networkx(self) -> nx.Graph:
         """A frozen NetworkX copy, which is safe to hand to a learner's function."""
         if isinstance(self.source, nx.Graph):
             return nx.freeze(self.source.copy())
         ends, weights = _pyg_edges(self.source, self.weight)
-        if ends.shape[1] > self.adjacency.nnz:
+        if self.is_multigraph:
             G = nx.MultiDiGraph() if self.directed else nx.MultiGraph()
         else:
             G = nx.DiGraph() if self.directed else nx.Graph()

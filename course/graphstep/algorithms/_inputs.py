@@ -15,7 +15,7 @@ MAX_CLASSES = 200
 
 def ascending_order(graph: IndexedGraph) -> np.ndarray:
     """Return the nodes' positions by ascending name, or in order if the names do not compare."""
-    return np.array([graph.index[node] for node in _ascending(graph.nodes)])
+    return np.array([graph.index[node] for node in ascending(graph.nodes)])
 
 
 def in_node_order(graph: IndexedGraph, values: Any, name: str) -> Any:
@@ -66,7 +66,7 @@ def class_codes(
     if len(found) > MAX_CLASSES:
         raise ValueError(f"labels has {len(found):,} classes, and the limit is {MAX_CLASSES}.")
     if classes is None:
-        classes = [0, 1] if len(found) < 2 and found.keys() <= {0, 1} else _ascending(found)
+        classes = [0, 1] if len(found) < 2 and found.keys() <= {0, 1} else ascending(found)
     by_row = {graph.row(node): label for node, label in labels.items()}
     classes = list(dict.fromkeys(classes))
     return classes, codes_by_row(len(graph), by_row, classes)
@@ -94,7 +94,7 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _ascending(items: Iterable) -> list:
+def ascending(items: Iterable) -> list:
     try:
         return sorted(items)
     except TypeError:

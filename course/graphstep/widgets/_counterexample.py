@@ -102,7 +102,7 @@ class Search:
         for name, value in self._case[1].items():
             for plainer in _smaller.plainer(value, self._algorithm.given.get(name)):
                 G, settings = self._case
-                if self._has_time() and self._take(G, {**settings, name: plainer}):
+                if self._has_time() and self._take((G, {**settings, name: plainer})):
                     break
         if nx.is_weighted(self._case[0]) and not self._algorithm.weight:
             self._simplify(
@@ -118,22 +118,26 @@ class Search:
         while length:
             start = 0
             while self._has_time() and (parts := parts_of(self._case[0])[start : start + length]):
-                if not self._take(*without(*self._case, parts)):
+                if not self._take(without(*self._case, parts)):
                     start += length
             length //= 2
 
     def _simplify(self, change: Callable[..., Case], clue: str) -> None:
         case = change(*self._case)
-        if not self._take(*case, run := self._run(case)) and run and not run.trace.fault:
+        run = self._run(case)
+        if run and not run.trace.fault:
             self.clue = self.clue or clue
+        self._keep(case, run)
 
-    def _take(self, G: nx.Graph, settings: Any, run: Algorithm | None = None) -> bool:
+    def _take(self, case: Case) -> bool:
+        return self._keep(case, self._run(case))
+
+    def _keep(self, case: Case, run: Algorithm | None) -> bool:
         """Keep this case in place of the last, if the function fails on it in the same way."""
-        run = run or self._run((G, settings))
         assert self.smallest and self.smallest.trace.fault
         kind = type(self.smallest.trace.fault.problem)
         if run and run.trace.fault and type(run.trace.fault.problem) is kind:
-            self._case, self.smallest = (G, settings), run
+            self._case, self.smallest = case, run
         return self.smallest is run
 
 
@@ -146,7 +150,7 @@ def _of_the_same_kind(G: nx.Graph, algorithm: Algorithm, rng: Random) -> nx.Grap
     if own.adjacency.diagonal().any():
         G = G.copy()
         G.add_edges_from([(node, node) for node in G if rng.random() < 0.2])
-    if own.networkx.is_multigraph():
+    if own.is_multigraph:
         G = nx.MultiDiGraph(G) if G.is_directed() else nx.MultiGraph(G)
         G.add_edges_from([edge for edge in G.edges() if rng.random() < 0.2])
     for *_, attributes in G.edges(data=True) if own.weight else ():

@@ -61,12 +61,11 @@ class Learner:
         try:
             result = within(CALL_SECONDS, lambda: function(*copies))
         except TimeIsUp as error:
-            raise TooSlow(
-                f"{self.name} was stopped after {CALL_SECONDS:g} seconds"
-                f"{_place(error, self.function)}. Look for a loop that never ends."
-                + " If there is none, try a smaller graph."
-                * any(map(_is_large, arguments))
-            ) from None
+            place, advice = _place(error, self.function), "Look for a loop that never ends."
+            if any(map(_is_large, arguments)):
+                advice += " If there is none, try a smaller graph."
+            stopped = f"{self.name} was stopped after {CALL_SECONDS:g} seconds{place}."
+            raise TooSlow(f"{stopped} {advice}") from None
         except Unusable:
             raise
         except (Exception, SystemExit) as error:

@@ -1,29 +1,28 @@
 """Ways to make a case smaller or plainer. Each leaves the case that it is given as it was."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from graphstep.algorithms._inputs import ascending_order
-from graphstep.graphs import indexed
-from graphstep.widgets._algorithm import Case
+from graphstep.algorithms._inputs import ascending
+from graphstep.widgets._algorithm import Case, Settings
 
 
-def without_nodes(G: nx.Graph, settings: Mapping[str, Any], nodes: list) -> Case:
+def without_nodes(G: nx.Graph, settings: Settings, nodes: list) -> Case:
     smaller = G.copy()
     smaller.remove_nodes_from(nodes)
     return smaller, _restricted(settings, smaller)
 
 
-def without_edges(G: nx.Graph, settings: Mapping[str, Any], edges: list) -> Case:
+def without_edges(G: nx.Graph, settings: Settings, edges: list) -> Case:
     smaller = G.copy()
     smaller.remove_edges_from(edges)
     return smaller, _restricted(settings, smaller)
 
 
-def _restricted(settings: Mapping[str, Any], G: nx.Graph) -> dict[str, Any]:
+def _restricted(settings: Settings, G: nx.Graph) -> dict[str, Any]:
     def remains(key: Any) -> bool:
         return G.has_edge(*key) if isinstance(key, tuple) else key in G
 
@@ -35,17 +34,16 @@ def _restricted(settings: Mapping[str, Any], G: nx.Graph) -> dict[str, Any]:
     }
 
 
-def unweighted(G: nx.Graph, settings: Mapping[str, Any]) -> Case:
+def unweighted(G: nx.Graph, settings: Settings) -> Case:
     plain = G.copy()
     for *_, attributes in plain.edges(data=True):
         attributes.clear()
     return plain, settings
 
 
-def renumbered(G: nx.Graph, settings: Mapping[str, Any]) -> Case:
+def renumbered(G: nx.Graph, settings: Settings) -> Case:
     """The same case on the nodes 0, 1, 2..., with the graph and every dict in that order."""
-    nodes = list(G)
-    numbers = {nodes[row]: number for number, row in enumerate(ascending_order(indexed(G)))}
+    numbers = {node: number for number, node in enumerate(ascending(G))}
 
     def renamed(key: Any) -> Any:
         return tuple(map(renamed, key)) if isinstance(key, tuple) else numbers[key]

@@ -45,11 +45,11 @@ class TraceView(ipywidgets.VBox):
     @property
     def verdict(self) -> str:
         """The line above the picture, on what came of your code."""
-        return "" if _notebook.grading() else self.judged().text
+        return self.judged().text
 
     @property
     def verdict_kind(self) -> str:
-        return "" if _notebook.grading() else self.judged().kind
+        return self.judged().kind
 
     def seek(self, step: int) -> None:
         """Show a step: 0 is the start and -1 the last."""

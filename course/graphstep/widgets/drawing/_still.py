@@ -23,7 +23,7 @@ from graphstep.widgets._text import number
 from graphstep.widgets._trace import Entry, Trace
 from graphstep.widgets.drawing._canvas import STATIC, Canvas
 from graphstep.widgets.drawing._colours import CLASSES
-from graphstep.widgets.drawing._scene import Scene, View
+from graphstep.widgets.drawing._scene import MAX_EVEN_NODES, Scene, View
 from graphstep.widgets.drawing._still_captions import ACCENT
 from graphstep.widgets.drawing._still_panel import EDGE, PANEL_INCHES, RINGS, draw_panel
 
@@ -35,6 +35,7 @@ MARK_STYLES: dict[str, dict[str, Any]] = {
 }
 # Matplotlib's own font has no Chinese, Japanese or Korean.
 WIDE_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK KR", "Malgun Gothic", "Arial Unicode MS")
+STYLE = (STATIC / "still.css").read_text("utf-8")
 GOING_ON = (
     "This is a picture of the stepper. To play it in JupyterLab, click its cell and choose "
     "Kernel ▸ Restart Kernel and Run up to Selected Cell."
@@ -67,10 +68,9 @@ def still_bundle(canvas: Canvas, figure: Figure | None) -> dict[str, str]:
         bundle["image/png"] = png(figure)
         text = escape(f"{canvas.title}. {figure.get_suptitle()}")
         picture = f'<img alt="{text}" src="data:image/png;base64,{bundle["image/png"]}">'
-    style = (STATIC / "still.css").read_text("utf-8")
     # The class mathjax_ignore keeps a name such as $x$ as text.
     bundle["text/html"] = (
-        f'<div class="gs-still {canvas.still_name} mathjax_ignore"><style>{style}</style>'
+        f'<div class="gs-still {canvas.still_name} mathjax_ignore"><style>{STYLE}</style>'
         f"<p>{escape(verdict)}</p>{picture}<p>{GOING_ON}</p></div>"
     )
     return bundle
@@ -90,7 +90,8 @@ def draw(scene: Scene, trace: Trace, entry: Entry, view: View) -> Figure:
         titled = zip(scene.titles, scene.panels(entry), strict=True)
         panels = {title: panel for title, panel in titled if panel and len(panel.flags)}
         metrics = list(trace.entries[-1].frame.metrics)[:3]
-        inches = PANEL_INCHES * (1.4 if len(panels) == 1 and len(scene.geometry.names) > 60 else 1)
+        large = len(panels) == 1 and len(scene.geometry.names) > MAX_EVEN_NODES
+        inches = PANEL_INCHES * (1.4 if large else 1)
         widths = [inches] * len(panels) + [2.8] * bool(metrics)
         figure = Still(figsize=(max(sum(widths), 7.5), inches + 0.2), dpi=90, facecolor="white")
         grid = figure.add_gridspec(

@@ -165,10 +165,10 @@ class BeliefPropagation(Algorithm):
             "Divide it by its sum, so that it adds up to 1.": phi * product @ psi,
             "The sender's own potential, phi_i, is missing.": product @ psi,
             "The incoming messages are missing from the product.": phi @ psi,
-            "Multiply the incoming messages, do not add them.": phi * sum(incoming.values()) @ psi,
         }
-        if not incoming:  # what a sum of no messages should be is anyone's guess
-            slips.popitem()
+        if incoming:  # what a sum of no messages should be is anyone's guess
+            added = phi * sum(incoming.values()) @ psi
+            slips["Multiply the incoming messages, do not add them."] = added
         if len(psi) == len(psi.T):
             transposed = psi @ (phi * product)
             slips["psi_ij is transposed: sum over its rows, the sender's states."] = transposed
@@ -271,4 +271,5 @@ class BeliefPropagation(Algorithm):
 
 
 def _agree(yours: np.ndarray, expected: np.ndarray) -> bool:
+    # This runs for every message, and np.allclose takes several times as long on a short vector.
     return bool((np.abs(yours - expected) <= 1e-7 + 1e-4 * expected).all())
