@@ -65,18 +65,17 @@ export class Captions {
     const discussed = new Set([...(selected >= 0 && at.shows(selected) ? [selected] : []), ...rows.filter((row) => panel.flags[row] & NAMED)]);
     let room = (at.width * at.height) / PIXELS_A_NAME[crowded ? "crowd" : "few"];
     for (const row of new Set([...discussed, ...rows.slice(-Math.ceil(4 * room)).toReversed()])) {
-      const matters = discussed.has(row);
-      if (!matters && room < 1 && !noted) break;
-      if (!at.shows(row, 0)) continue;
-      const name = !namedInside(this.context, theme, at, row, names[row]) && names[row];
       const note = noted && (!panel.notes || row in panel.notes) && noteOf(row);
+      const matters = discussed.has(row) || Boolean(note);
+      if ((!matters && room < 1) || !at.shows(row, 0)) continue;
+      const name = !namedInside(this.context, theme, at, row, names[row]) && names[row];
       const lines = [[name, theme.ink], [note, panel.flags[row] & WRONG ? theme.alarm : name ? theme.faint : theme.ink]].filter(([text]) => text);
       if (!lines.length) continue;
       const reach = at.radius[row] + (row === selected || panel.flags[row] & (FOCUS | WRONG) ? 6 : 2);
       const sides = noted && rows.length <= NOTED_NODES ? [...SIDES, ...FURTHER] : SIDES;
       const placesFor = (halfWidth, halfHeight) => sides.map(([across, down]) => [at.x[row] + across * (reach + halfWidth), at.y[row] + down * (reach + halfHeight)]);
       const font = `${row === selected ? 700 : crowded ? 500 : 400} ${rows.length > 40 ? 11 : 11.5}px`;
-      room -= this.write(lines, font, placesFor, matters || noted || this.written.length < NAMED_HUBS);
+      room -= this.write(lines, font, placesFor, matters || this.written.length < NAMED_HUBS);
     }
   }
 }
